@@ -1,0 +1,3 @@
+from paoding.cli.main import main
+
+raise SystemExit(main())

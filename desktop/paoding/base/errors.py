@@ -1,0 +1,49 @@
+"""Problems as users read them: where, what, and what to do about it."""
+
+import errno
+from dataclasses import dataclass
+from pathlib import Path
+
+from paoding.base.i18n import _
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    path: str | None = None
+    line: int | None = None
+
+    @classmethod
+    def at(cls, path: Path, message: str, line: int | None = None) -> "Problem":
+        return cls(message, str(path), line)
+
+    def __str__(self) -> str:
+        if self.path is None:
+            return self.message
+        return f"{self.path}:{self.line}: {self.message}" if self.line else f"{self.path}: {self.message}"
+
+    def brief(self) -> str:
+        """For a notification or a label, where a whole path would crowd out the cause."""
+        if self.path is None:
+            return self.message
+        name = Path(self.path).name
+        place = _("{file}, line {line}").format(file=name, line=self.line) if self.line else name
+        return f"{place}: {self.message}"
+
+
+class PaodingError(Exception):
+    """A failure the user can act on. It carries every problem found, not just the first."""
+
+    def __init__(self, *problems: Problem | str) -> None:
+        self.problems = tuple(Problem(problem) if isinstance(problem, str) else problem for problem in problems)
+        super().__init__("\n".join(map(str, self.problems)))
+
+
+def describe_os_error(error: OSError, path: Path | None = None) -> Problem:
+    advice = {
+        errno.ENOSPC: _("The disk is full. Free some space and try again."),
+        errno.EACCES: _("Permission denied. Check the permissions of this file and its folder."),
+        errno.EROFS: _("The file system is read-only."),
+    }
+    place = path or error.filename
+    return Problem(advice.get(error.errno or 0, error.strerror or str(error)), str(place) if place else None)

@@ -1,0 +1,94 @@
+"""Reading and replacing files that belong to someone else."""
+
+import json
+import os
+import stat
+import time
+from pathlib import Path
+
+from paoding.base.errors import PaodingError, Problem, describe_os_error
+from paoding.base.i18n import _
+
+MEGABYTE = 1024 * 1024
+STAGING_SUFFIX = ".paoding-tmp"
+_REPLACE_ATTEMPTS = 10
+
+
+def read_bytes(path: Path, limit_mb: int = 64) -> bytes | None:
+    """None means that there is no such file. An unreadable one is an error, never "absent"."""
+    try:
+        details = path.stat()
+        if not stat.S_ISREG(details.st_mode):
+            raise PaodingError(Problem.at(path, _("This is not a regular file.")))
+        if details.st_size > limit_mb * MEGABYTE:
+            raise PaodingError(Problem.at(path, _("The file is over the size limit of {n} MB.").format(n=limit_mb)))
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise PaodingError(describe_os_error(error, path)) from error
+
+
+def decode(data: bytes, path: Path) -> str:
+    """The text of a file that a person saved: UTF-8 or UTF-16, with or without a BOM."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise PaodingError(Problem.at(path, _("The text is not UTF-8. Save the file as UTF-8."), line)) from error
+
+
+def real_path(path: Path) -> Path:
+    """Where a write must go: replacing a symlink itself would cut the file off from its owner."""
+    return Path(os.path.realpath(path))
+
+
+def staging_path(target: Path) -> Path:
+    return target.with_name(f".{target.name}.{os.getpid()}{STAGING_SUFFIX}")
+
+
+def require_writable(target: Path) -> None:
+    """A rename would replace a read-only file without complaint, so look first."""
+    if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PaodingError(Problem.at(target, _("The file is read-only. Make it writable and try again.")))
+
+
+def stage(staged: Path, data: bytes, target: Path) -> None:
+    """Put `data` on disk at `staged`, with the mode and owner of the `target` it will replace."""
+    with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    if target.exists():
+        old = target.stat()
+        staged.chmod(stat.S_IMODE(old.st_mode))
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            os.chown(staged, old.st_uid, old.st_gid)
+
+
+def replace(staged: Path, target: Path) -> None:
+    for attempt in range(1, _REPLACE_ATTEMPTS + 1):
+        try:
+            staged.replace(target)
+            return
+        except PermissionError:
+            # Windows refuses while an editor or a virus scanner has the target open.
+            if os.name != "nt" or attempt == _REPLACE_ATTEMPTS:
+                raise
+            time.sleep(0.05)
+
+
+def write_atomic(path: Path, data: bytes) -> None:
+    """Replace one file whole or not at all, keeping its symlink and mode. A new file is private."""
+    target = real_path(path)
+    staged = staging_path(target)
+    try:
+        require_writable(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            stage(staged, data, target)
+            replace(staged, target)
+        finally:
+            staged.unlink(missing_ok=True)
+    except OSError as error:
+        raise PaodingError(describe_os_error(error, path)) from error

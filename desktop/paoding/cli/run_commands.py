@@ -1,0 +1,9 @@
+from paoding.cli.terminal import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    pass
+
+
+def tray(options: object) -> int:
+    return 1

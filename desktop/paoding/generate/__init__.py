@@ -1,0 +1,1 @@
+"""Team + host -> the files wanted, and landing them safely."""

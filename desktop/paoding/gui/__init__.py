@@ -1,0 +1,1 @@
+"""The tray and its windows. No other package imports Qt."""

@@ -1,0 +1,56 @@
+"""The lock that DSH takes before it writes a profile or its settings file."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from paoding.base.errors import PaodingError, Problem
+from paoding.base.files import staging_path
+from paoding.base.i18n import _
+
+
+class HostBusyError(PaodingError):
+    """Another process holds the host's lock. Trying again later is the cure."""
+
+
+@contextlib.contextmanager
+def host_lock(guarded: Path, timeout: float = 3) -> Iterator[None]:
+    """Hold `<guarded>.lock` the way DSH does: created exclusively, naming the holder's pid."""
+    lock = guarded.with_name(guarded.name + ".lock")
+    deadline = time.monotonic() + timeout
+    while not _create(lock):
+        if _holder_is_dead(lock):
+            lock.unlink(missing_ok=True)
+        elif time.monotonic() > deadline:
+            message = _("DSH is changing this profile. Try again when it has finished.")
+            raise HostBusyError(Problem.at(lock, message))
+        else:
+            time.sleep(0.05)
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def _create(lock: Path) -> bool:
+    # An empty lock blocks DSH for good, so it must appear with the pid already in it.
+    staged = staging_path(lock)
+    try:
+        staged.write_bytes(b"%d\n" % os.getpid())
+        lock.hardlink_to(staged)
+    except FileExistsError:
+        return False
+    finally:
+        staged.unlink(missing_ok=True)
+    return True
+
+
+def _holder_is_dead(lock: Path) -> bool:
+    import psutil
+
+    try:
+        return not psutil.pid_exists(int(lock.read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return False

@@ -1,0 +1,1 @@
+"""The watcher, the worker, and the one state snapshot that both front ends show."""

@@ -1,0 +1,1 @@
+"""Real programs and scripted servers for the tests. Nothing here leaves loopback once installed."""
