@@ -1,9 +1,20 @@
 """The data folders that ship with the app."""
 
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 # They are mapped into the package at install time, so only the import system knows where they are.
 from paoding import presets, resources  # type: ignore[attr-defined]
 
 PRESETS = Path(presets.__file__).parent
 RESOURCES = Path(resources.__file__).parent
+
+
+@cache
+def preset_data(name: str) -> Any:
+    """A YAML file of `presets/`. The result is shared: do not change it."""
+    from paoding.base import yamltree
+
+    path = PRESETS / name
+    return yamltree.parse(path.read_text("utf-8"), path).plain()

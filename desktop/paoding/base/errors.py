@@ -1,6 +1,7 @@
 """Problems as users read them: where, what, and what to do about it."""
 
 import errno
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,12 @@ class PaodingError(Exception):
     def __init__(self, *problems: Problem | str) -> None:
         self.problems = tuple(Problem(problem) if isinstance(problem, str) else problem for problem in problems)
         super().__init__("\n".join(map(str, self.problems)))
+
+
+def problem_lines(errors: Iterable[Problem], warnings: Iterable[Problem]) -> list[str]:
+    """Errors come last, where a terminal leaves them in view."""
+    lines = [_("warning: {problem}").format(problem=problem) for problem in warnings]
+    return lines + [_("error: {problem}").format(problem=problem) for problem in errors]
 
 
 def describe_os_error(error: OSError, path: Path | None = None) -> Problem:

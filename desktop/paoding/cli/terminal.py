@@ -3,10 +3,13 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from paoding.base.errors import Problem
+from paoding.base.errors import Problem, problem_lines
 from paoding.base.i18n import _
+
+if TYPE_CHECKING:
+    from paoding.host.home import Home
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -29,6 +32,13 @@ def add_command(
     return parser
 
 
+def current_home() -> "Home":
+    from paoding.base.settings import load_settings
+    from paoding.host.home import Home
+
+    return Home.locate(load_settings())
+
+
 def print_json(value: object) -> None:
     import json
 
@@ -38,10 +48,8 @@ def print_json(value: object) -> None:
 
 
 def print_problems(errors: Iterable[Problem] = (), warnings: Iterable[Problem] = ()) -> None:
-    for problem in warnings:
-        print(_("warning: {problem}").format(problem=problem), file=sys.stderr)
-    for problem in errors:
-        print(_("error: {problem}").format(problem=problem), file=sys.stderr)
+    for line in problem_lines(errors, warnings):
+        print(line, file=sys.stderr)
 
 
 def confirm(question: str, *, yes: bool) -> bool:

@@ -1,6 +1,7 @@
 """The DSH installs on this machine, and what each says about itself."""
 
 import contextlib
+import os
 import re
 import subprocess
 import tempfile
@@ -20,6 +21,7 @@ from paoding.base.i18n import _
 from paoding.base.settings import Settings
 from paoding.host import processes, programs
 from paoding.host.generations import NEWEST_KNOWN, Generation, generation_of, is_known
+from paoding.host.home import Profile
 
 _TIMEOUT = 15
 _MAX_SCRIPT_BYTES = 16_384
@@ -52,6 +54,9 @@ class Hosts:
     def __iter__(self) -> Iterator[Host]:
         return iter(dict.fromkeys((self.cli, self.desktop)))
 
+    def of(self, profile: Profile) -> Host:
+        return self.desktop if profile.is_desktop else self.cli
+
 
 class _Answer(msgspec.Struct, frozen=True):
     stamp: str
@@ -73,8 +78,8 @@ def find_hosts(settings: Settings, *, ask_again: bool = False) -> Hosts:
     return Hosts(cli or either, desktop or either, tuple(warnings))
 
 
-def forwards_elsewhere(launcher: Path) -> bool:
-    """A version manager's shim stays the same file whichever version it runs."""
+def _is_shim(launcher: Path) -> bool:
+    """A version manager's shim stays the same file whichever version it runs, so each run of ours asks it once."""
     return launcher.parent.name == "shims" or ".volta" in launcher.parts
 
 
@@ -92,7 +97,8 @@ def launcher_files(launcher: Path) -> list[Path]:
 def _stamp(launcher: Path) -> str:
     # npm gives every file one fixed mtime, so the inode and ctime are needed too.
     found = (path.stat() for path in launcher_files(launcher) if path.exists())
-    return f"{real_path(launcher)} {[(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found]}"
+    run = os.getpid() if _is_shim(launcher) else ""
+    return f"{real_path(launcher)} {run} {[(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found]}"
 
 
 def _describe(launcher: Path, ask_again: bool, warnings: list[Problem], *, is_desktop: bool) -> Host:

@@ -17,3 +17,4 @@ class Notice:
     is_error: bool = False
     action: Action | None = None
     topic: str = "team"  # a new notice takes the place of the last one on its topic
+    details: str = ""  # the body with nothing left out, for where there is room

@@ -1,0 +1,38 @@
+"""The tray icon's menu."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QApplication, QMenu
+
+from paoding.base.i18n import _, ngettext
+from paoding.gui import status
+from paoding.gui.actions import TeamActions
+from paoding.gui.widgets import menu_text, tooltip
+from paoding.service.background import Services
+
+
+class TrayMenu:
+    def __init__(self, menu: QMenu, services: Services, actions: TeamActions, show: Callable[[str], None]) -> None:
+        self._services = services
+        menu.clear()
+        menu.setToolTipsVisible(True)
+        self._status = menu.addAction("", lambda: show("overview"))
+        self._detail = menu.addAction("", lambda: show("overview"))
+        menu.addActions(actions.remedies)
+        menu.addSeparator()
+        menu.addActions([actions.open_config, actions.regenerate, actions.pause, actions.make_default])
+        menu.addSeparator()
+        menu.addAction(actions.open_log)
+        menu.addAction(_("Quit"), QApplication.quit)
+
+    def refresh(self) -> None:
+        state = self._services.team.state
+        report = state.report
+        hosts = [host.describe() for host in report.hosts] if report else []
+        self._status.setText(menu_text(" · ".join([status.describe(state)[1], *hosts])))
+        problems = report.errors or report.warnings if report else ()
+        self._detail.setVisible(bool(problems))
+        if report and problems:
+            count = ngettext("{n} warning…", "{n} warnings…", len(problems)).format(n=len(problems))
+            self._detail.setText(menu_text(problems[0].brief()) if report.errors else count)
+            self._detail.setToolTip(tooltip("\n".join(problem.brief() for problem in problems[:10])))

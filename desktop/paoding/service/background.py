@@ -1,0 +1,68 @@
+"""All the background work, started the same way by the tray and by `paoding watch`."""
+
+import contextlib
+import logging
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from logging.handlers import RotatingFileHandler
+from typing import Protocol
+
+from paoding.base import places
+from paoding.base.files import MEGABYTE
+from paoding.host.home import Home
+from paoding.service import control
+from paoding.service.notices import Notice
+from paoding.service.team_service import TeamService
+
+
+class FrontEnd(Protocol):
+    """Every method is called from other threads."""
+
+    def state_changed(self) -> None: ...
+    def notify(self, notice: Notice) -> None: ...
+    def show(self) -> bool:
+        """False if there is no window to show."""
+
+    def quit(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Services:
+    home: Home
+    team: TeamService
+
+
+@contextlib.contextmanager
+def running(home: Home, front_end: FrontEnd) -> Iterator[Services]:
+    _log_to_file()
+    services = Services(home, TeamService(home, front_end.state_changed, front_end.notify))
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(control.serving(home, lambda message: _answer(services, front_end, message)))
+        services.team.start()
+        stack.callback(services.team.stop)
+        yield services
+
+
+def _answer(services: Services, front_end: FrontEnd, message: control.Message) -> control.Reply:
+    team, report = services.team, None
+    if message.request:
+        refusal = control.refuse_other_config(services.home, message)
+        report = refusal or team.submit(message.request, quietly=True).result()
+    elif message.name in ("pause", "resume"):
+        team.set_paused(message.name == "pause")
+    elif message.name == "quit":
+        front_end.quit()
+    return control.Reply(os.getpid(), team.state.paused, message.name == "show" and front_end.show(), report)
+
+
+def _log_to_file() -> None:
+    logger = logging.getLogger("paoding")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(logging.NullHandler())
+    logging.raiseExceptions = False  # a full disk must not also fill the terminal
+    with contextlib.suppress(OSError):
+        places.log_file().parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        handler = RotatingFileHandler(places.log_file(), maxBytes=MEGABYTE, backupCount=2, encoding="utf-8")
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        logger.addHandler(handler)

@@ -1,0 +1,114 @@
+"""The user-only local socket of the one process that watches a home, and how commands reach it."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from paoding.base.errors import PaodingError, Problem
+from paoding.base.files import read_bytes, write_atomic
+from paoding.base.i18n import _
+from paoding.host.home import Home
+from paoding.service.report import Report, Request
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+_REPLY_TIMEOUT = 120
+
+
+class Message(msgspec.Struct, frozen=True):
+    name: str
+    config: str
+    request: Request | None = None
+
+
+class Reply(msgspec.Struct, frozen=True):
+    pid: int
+    paused: bool = False
+    has_window: bool = False
+    report: Report | None = None
+
+
+class _Endpoint(msgspec.Struct, frozen=True):
+    address: str
+    key: bytes
+
+
+def tell(home: Home, name: str, request: Request | None = None) -> Reply | None:
+    """None if nothing is watching this home."""
+    published = read_bytes(_endpoint_file(home))
+    if published is None:
+        return None
+    from multiprocessing import AuthenticationError
+    from multiprocessing.connection import Client
+
+    try:
+        endpoint = msgspec.json.decode(published, type=_Endpoint)
+        with Client(endpoint.address, authkey=endpoint.key) as connection:
+            connection.send_bytes(msgspec.json.encode(Message(name, str(home.config), request)))
+            if not connection.poll(_REPLY_TIMEOUT):
+                raise PaodingError(_("The running Paoding Desktop does not answer. Quit it and try again."))
+            return msgspec.json.decode(connection.recv_bytes(), type=Reply)
+    except (OSError, EOFError, AuthenticationError, msgspec.MsgspecError):
+        return None  # it was killed, and left its address behind
+
+
+def execute(home: Home, request: Request) -> Report:
+    """By the watching process if there is one, so that the two never disagree about which DSH is installed."""
+    reply = tell(home, "request", request)
+    if reply and reply.report:
+        return reply.report
+    from paoding.service.operations import perform
+
+    return perform(home, request).report
+
+
+def regenerate(home: Home) -> Report:
+    return execute(home, Request())
+
+
+def refuse_other_config(home: Home, message: Message) -> Report | None:
+    if os.path.realpath(message.config) == os.path.realpath(home.config):
+        return None
+    text = _("The running Paoding Desktop uses {config} for this DSH home. Quit it to use another config.")
+    return Report(str(home.root), message.config, errors=(Problem(text.format(config=home.config)),))
+
+
+@contextlib.contextmanager
+def serving(home: Home, answer: Callable[[Message], Reply]) -> Iterator[None]:
+    """Only for the holder of the instance lock."""
+    from multiprocessing import AuthenticationError
+    from multiprocessing.connection import Listener, answer_challenge, deliver_challenge
+
+    key = os.urandom(32)
+
+    def converse(connection: "Connection") -> None:
+        with connection, contextlib.suppress(OSError, EOFError, AuthenticationError, msgspec.MsgspecError):
+            deliver_challenge(connection, key)
+            answer_challenge(connection, key)
+            message = msgspec.json.decode(connection.recv_bytes(), type=Message)
+            connection.send_bytes(msgspec.json.encode(answer(message)))
+
+    def accept(listener: Listener) -> None:
+        with contextlib.suppress(OSError):  # the listener was closed
+            while True:
+                threading.Thread(target=converse, args=(listener.accept(),), daemon=True).start()
+
+    # The default address is a socket in a private temporary folder, or a named pipe on Windows.
+    with Listener(backlog=16) as listener:
+        with contextlib.suppress(PaodingError):  # on a full disk, commands just do their work themselves
+            write_atomic(_endpoint_file(home), msgspec.json.encode(_Endpoint(str(listener.address), key)))
+        threading.Thread(target=accept, args=(listener,), name="control", daemon=True).start()
+        try:
+            yield
+        finally:
+            _endpoint_file(home).unlink(missing_ok=True)
+
+
+def _endpoint_file(home: Home) -> Path:
+    return home.state_dir / "endpoint.json"

@@ -1,0 +1,68 @@
+"""A request to change or inspect a home, and its result. Both cross the control socket, so they import little."""
+
+from typing import Literal
+
+import msgspec
+
+from paoding.base.errors import Problem
+from paoding.base.i18n import _, ngettext
+
+
+class Request(msgspec.Struct, frozen=True):
+    action: Literal["apply", "make-default", "prune", "disable-plugin", "restore", "reset", "uninstall"] = "apply"
+    dry_run: bool = False
+    with_diff: bool = False
+    ask_dsh_again: bool = False
+    presets: tuple[str, ...] = ()  # for prune
+    revision: int | None = None  # for restore; None is the last good one
+
+
+class PresetInfo(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    kind: Literal["team", "role"]
+    retired: bool
+    workspace: str | None = None
+    roles: tuple[str, ...] = ()
+
+
+class HostInfo(msgspec.Struct, frozen=True):
+    version: str
+    path: str | None  # None: no DSH was found, and the version is assumed
+    desktop: bool
+
+    def describe(self) -> str:
+        if self.path is None:
+            return _("DSH not found")
+        return f"DSH Desktop {self.version}" if self.desktop else f"DSH {self.version}"
+
+
+class Report(msgspec.Struct, frozen=True):
+    home: str
+    config: str
+    errors: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+    summary: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # those written; in a dry run, those that would be
+    diff: str = ""
+    presets: tuple[PresetInfo, ...] = ()
+    hosts: tuple[HostInfo, ...] = ()
+    is_default: bool = False
+    config_is_empty: bool = False
+    npm_plugin_profiles: tuple[str, ...] = ()  # where dsh-paoding is still enabled
+
+    @property
+    def teams(self) -> list[PresetInfo]:
+        return [preset for preset in self.presets if preset.kind == "team" and not preset.retired]
+
+    @property
+    def retired(self) -> list[PresetInfo]:
+        return [preset for preset in self.presets if preset.retired]
+
+    def headline(self) -> str:
+        if self.errors:
+            return ngettext("{n} problem needs attention", "{n} problems need attention", len(self.errors)).format(
+                n=len(self.errors)
+            )
+        count = len(self.teams)
+        return ngettext("{n} team is up to date", "{n} teams are up to date", count).format(n=count)

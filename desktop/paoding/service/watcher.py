@@ -1,0 +1,92 @@
+"""Noticing that certain files may have changed. An event only ever means "look again"."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+ANY_NAME = "*"
+_MAX_LINK_HOPS = 8
+# Reading a file raises events too, so a handler for every kind would wake itself.
+_KINDS: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileDeletedEvent,
+    events.FileMovedEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+]
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Flat watches only: a recursive one would descend into node_modules."""
+
+    def __init__(self, root: Path, on_event: Callable[[], None]) -> None:
+        self._root, self._on_event = root, on_event
+        self._names: dict[str, set[str]] = {}
+        self._watches: dict[str, tuple[ObservedWatch, int]] = {}
+        self._folders_changed = threading.Event()
+        self._observer = Observer()
+        self._observer.start()
+
+    def watch(self, paths: Iterable[Path]) -> bool:
+        """Watch these paths, existing or not, and no others. False if some cannot be watched and need polling."""
+        names = defaultdict(set)
+        for parent, name in {step for path in paths for step in self._steps_to(path, _MAX_LINK_HOPS)}:
+            names[os.path.realpath(parent)].add(name.lower())
+        self._names = dict(names)
+        # A watch dies with its folder or follows it away, and a new folder may get the old inode number.
+        renew = self._folders_changed.is_set()
+        self._folders_changed.clear()
+        for folder, (watch, inode) in list(self._watches.items()):
+            if renew or folder not in names or inode != _inode(folder):
+                del self._watches[folder]
+                with contextlib.suppress(KeyError, OSError):
+                    self._observer.unschedule(watch)
+        for folder in names.keys() - self._watches.keys():
+            # On macOS even a flat watch is sent every event below it.
+            if sys.platform != "darwin" or not Path.home().is_relative_to(folder):
+                with contextlib.suppress(OSError):
+                    self._watches[folder] = self._observer.schedule(self, folder, event_filter=_KINDS), _inode(folder)
+        return len(self._watches) == len(names)
+
+    def stop(self) -> None:
+        self._observer.stop()
+        self._observer.join()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
+            folder, name = os.path.split(path)
+            if path in self._names or self._names.get(folder, set()) & {name.lower(), ANY_NAME}:
+                if event.is_directory:
+                    self._folders_changed.set()
+                self._on_event()
+                return
+
+    def _steps_to(self, path: Path, hops: int) -> Iterator[tuple[Path, str]]:
+        """Each (folder, name in it) whose change could change what `path` leads to."""
+        levels = 2  # the nearest folder that exists, and the one that would show it being renamed
+        for step in (path, *path.parents[:-1]):
+            is_link = os.path.islink(step)  # noqa: PTH114 - the Path methods raise on a folder we may not read
+            if os.path.isdir(step.parent) and "node_modules" not in step.parent.parts:  # noqa: PTH112
+                if levels > 0 or is_link or step.is_relative_to(self._root):
+                    yield step.parent, step.name
+                levels -= 1 if step == path else 2
+            if is_link and hops:
+                with contextlib.suppress(OSError):
+                    yield from self._steps_to(step.parent / step.readlink() / path.relative_to(step), hops - 1)
+
+
+def _inode(folder: str) -> int:
+    try:
+        return Path(folder).stat().st_ino
+    except OSError:
+        return 0

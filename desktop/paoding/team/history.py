@@ -1,0 +1,40 @@
+"""Every config that was applied, so that an earlier one can be brought back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from paoding.base.files import read_bytes, write_atomic
+
+KEPT = 200
+
+
+@dataclass(frozen=True)
+class Revision:
+    number: int
+    path: Path
+
+    @property
+    def saved_at(self) -> datetime:
+        return datetime.fromtimestamp(self.path.stat().st_mtime).astimezone()
+
+    def read(self) -> bytes:
+        return read_bytes(self.path) or b""
+
+
+class History:
+    def __init__(self, state_dir: Path) -> None:
+        self._folder = state_dir / "history"
+
+    def revisions(self) -> list[Revision]:
+        """Oldest first. A number never changes or comes back."""
+        found = (Revision(int(path.stem), path) for path in self._folder.glob("*.yml") if path.stem.isdecimal())
+        return sorted(found, key=lambda revision: revision.number)
+
+    def record(self, data: bytes) -> None:
+        revisions = self.revisions()
+        if revisions and revisions[-1].read() == data:
+            return
+        write_atomic(self._folder / f"{revisions[-1].number + 1 if revisions else 1:06}.yml", data)
+        for revision in revisions[: 1 - KEPT]:
+            revision.path.unlink(missing_ok=True)

@@ -1,0 +1,67 @@
+"""Tool names: DSH's own, wildcards, and the lists that each agent ends up with."""
+
+import fnmatch
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from paoding.base.bundled import preset_data
+from paoding.team.model import Role, Team
+
+SHELLS = ("bash", "pwsh")
+
+
+def default_team() -> Any:
+    return preset_data("team.yml")
+
+
+@cache
+def host_tools() -> frozenset[str]:
+    data = default_team()
+    of_roles = (tool for role in data["roles"].values() for tool in role["tools"] if not tool.startswith("mcp__"))
+    return frozenset((*data["main"]["tools"], *data["other_tools"], *of_roles))
+
+
+def is_pattern(name: str) -> bool:
+    return "*" in name or "?" in name
+
+
+def grants(allow: Iterable[str], tool: str) -> bool:
+    """The same test that the hook makes inside the host."""
+    return any(
+        fnmatch.fnmatchcase(tool, name.replace("[", "[[]")) if is_pattern(name) else name == tool for name in allow
+    )
+
+
+def mcp_server(name: str) -> str | None:
+    """The server, or the pattern of servers, that a tool name points to."""
+    return name.split("__")[1] if name.startswith("mcp__") else None
+
+
+def role_tools(role: Role) -> tuple[str, ...]:
+    return _as_the_host_names_them(role.tools or default_team()["roles"][role.key]["tools"])
+
+
+def main_tools(team: Team) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What the main agent is allowed, and the removed names that a wildcard there would let back in."""
+    removed = _as_the_host_names_them(name for name in team.remove if not is_pattern(name))
+    listed = (*(role.key for role in team.roles), *default_team()["main"]["tools"], *team.extra)
+    allow = tuple(name for name in _as_the_host_names_them(listed) if name not in removed)
+    return allow, tuple(name for name in removed if grants(allow, name))
+
+
+def _as_the_host_names_them(names: Iterable[str]) -> tuple[str, ...]:
+    # A host mounts bash or pwsh, never both, so either name means "the shell" and one config fits every system.
+    spelled = (SHELLS if name in SHELLS else (_registered_name(name),) for name in names)
+    return tuple(dict.fromkeys(name for group in spelled for name in group))
+
+
+def _registered_name(name: str) -> str:
+    """DSH renames an MCP tool whose name a model's API would refuse."""
+    parts = name.split("__", 2)
+    if len(parts) < 3 or parts[0] != "mcp" or is_pattern(name) or re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
+        return name
+    digest = hashlib.sha256(f"{parts[1]}\0{parts[2]}".encode()).hexdigest()[:12]
+    return re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:51] + "_" + digest
