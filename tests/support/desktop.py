@@ -41,10 +41,18 @@ class Desktop:
         found = dict(line.split("=") for line in self.output("xdotool", "getwindowgeometry", "--shell", window).split())
         return tuple(int(found.get(key, 0)) for key in ("X", "Y", "WIDTH", "HEIGHT"))
 
+    def own_windows(self):
+        """The width of each of the app's windows. `xdotool search` cannot read the name that Qt gives them."""
+        named = (
+            w for w in self.windows("--name", "") if self.output("xdotool", "getwindowname", w) == "Paoding Desktop\n"
+        )
+        return {window: self.geometry(window)[2] for window in named}
+
     def tray_icons(self):
-        """The windows of ours that are small and sit in the panel."""
-        placed = ((window, *self.geometry(window)) for window in self.windows("--name", "^Paoding Desktop$"))
-        return [window for window, _x, y, width, _height in placed if 0 < width <= 48 and y > SIZE[1] - 60]
+        return [window for window, width in self.own_windows().items() if 0 < width <= 48]
+
+    def main_windows(self):
+        return [window for window, width in self.own_windows().items() if width > 600]
 
     def click_icon(self, button):
         (icon,) = wait_for(self.tray_icons, "the tray icon")

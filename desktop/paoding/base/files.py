@@ -20,13 +20,17 @@ def read_bytes(path: Path, limit_mb: int = 64) -> bytes | None:
         details = path.stat()
         if not stat.S_ISREG(details.st_mode):
             raise PaodingError(Problem.at(path, _("This is not a regular file.")))
-        if details.st_size > limit_mb * MEGABYTE:
-            raise PaodingError(Problem.at(path, _("The file is over the size limit of {n} MB.").format(n=limit_mb)))
+        require_size(details.st_size, limit_mb, path)
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise PaodingError(describe_os_error(error, path)) from error
+
+
+def require_size(size: int, limit_mb: int, path: Path) -> None:
+    if size > limit_mb * MEGABYTE:
+        raise PaodingError(Problem.at(path, _("The file is over the size limit of {n} MB.").format(n=limit_mb)))
 
 
 def decode(data: bytes, path: Path) -> str:

@@ -1,14 +1,11 @@
 """The commands about the team's presets."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
 
 from paoding.base.errors import PaodingError
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _
+from paoding.cli.reports import execute, finish, print_advice
 from paoding.cli.terminal import Commands, add_command, confirm, current_home, print_json, print_problems
-
-if TYPE_CHECKING:
-    from paoding.service.report import Report
 
 
 def add_commands(commands: Commands) -> None:
@@ -18,21 +15,17 @@ def add_commands(commands: Commands) -> None:
     add_command(commands, "make-default", make_default, _("start new DSH conversations on the team"))
     prune_parser = add_command(commands, "prune", prune, _("delete retired presets"), yes=True)
     prune_parser.add_argument("ids", nargs="*", metavar="ID", help=_("which ones (default: all)"))
-    add_command(commands, "history", history, _("list earlier configs"), json=True)
-    restore_parser = add_command(commands, "restore", restore, _("bring back an earlier config"))
-    restore_parser.add_argument("number", nargs="?", type=int, metavar="N", help=_("default: the last good one"))
-    add_command(commands, "reset", reset, _("replace the config with the starter"), yes=True)
     add_command(commands, "disable-plugin", disable_plugin, _("switch off the dsh-paoding npm plugin"))
     add_command(commands, "uninstall", uninstall, _("remove what we wrote into DSH, and keep the config"), yes=True)
 
 
 def apply(options: argparse.Namespace) -> int:
-    report = _execute(dry_run=options.dry_run, with_diff=options.dry_run)
+    report = execute(dry_run=options.dry_run, with_diff=options.dry_run)
     if options.json:
         print_json(report)
         return int(bool(report.errors))
     if not options.dry_run:
-        return _finish(report)
+        return finish(report)
     print(report.diff, end="")
     print_problems(report.errors, report.warnings)
     if not report.errors:
@@ -45,7 +38,7 @@ def status(options: argparse.Namespace) -> int:
 
     from paoding.service import control
 
-    report, watcher = _execute(dry_run=True), control.tell(current_home(), "ping")
+    report, watcher = execute(dry_run=True), control.tell(current_home(), "ping")
     state = "error" if report.errors else "stale" if report.files else "ok"
     watching = "no" if watcher is None else "paused" if watcher.paused else "yes"
     if options.json:
@@ -61,47 +54,26 @@ def status(options: argparse.Namespace) -> int:
     width = max((len(preset.id) for preset in report.presets), default=0)
     for preset in report.presets:
         print(f"  {preset.id:{width}}  {preset.name}")
-    _print_advice(report)
+    print_advice(report)
     return int(bool(report.errors))
 
 
 def make_default(_options: argparse.Namespace) -> int:
-    return _finish(_execute(action="make-default"))
+    return finish(execute(action="make-default"))
 
 
 def disable_plugin(_options: argparse.Namespace) -> int:
-    return _finish(_execute(action="disable-plugin"))
-
-
-def restore(options: argparse.Namespace) -> int:
-    return _finish(_execute(action="restore", revision=options.number))
-
-
-def reset(options: argparse.Namespace) -> int:
-    question = _("Replace the config with the starter? The present one stays in `paoding history`.")
-    return _finish(_execute(action="reset")) if confirm(question, yes=options.yes) else 1
+    return finish(execute(action="disable-plugin"))
 
 
 def prune(options: argparse.Namespace) -> int:
-    ids = tuple(options.ids or (preset.id for preset in _execute().retired))
+    ids = tuple(options.ids or (preset.id for preset in execute().retired))
     if not ids:
         print(_("No preset is retired."))
         return 0
     print("\n".join(f"  {preset}" for preset in ids))
     question = _("Delete these presets? Conversations saved on them will no longer resume.")
-    return _finish(_execute(action="prune", presets=ids)) if confirm(question, yes=options.yes) else 1
-
-
-def history(options: argparse.Namespace) -> int:
-    from paoding.team.history import History
-
-    revisions = History(current_home().state_dir).revisions()
-    if options.json:
-        print_json({"history": [{"number": r.number, "saved_at": r.saved_at, "path": str(r.path)} for r in revisions]})
-        return 0
-    lines = [f"{revision.number:4}  {revision.saved_at:%Y-%m-%d %H:%M:%S}  {revision.path}" for revision in revisions]
-    print("\n".join(lines) or _("No config has been applied yet."))
-    return 0
+    return finish(execute(action="prune", presets=ids)) if confirm(question, yes=options.yes) else 1
 
 
 def uninstall(options: argparse.Namespace) -> int:
@@ -124,34 +96,3 @@ def uninstall(options: argparse.Namespace) -> int:
         done = _("Removed the team from DSH. Your config stays at {config}.").format(config=home.config)
         print("\n".join((*report.summary, done if report.files else _("There was nothing of ours to remove."))))
     return int(bool(report.errors))
-
-
-def _execute(**request: Any) -> "Report":
-    from paoding.service import control
-    from paoding.service.report import Request
-
-    return control.execute(current_home(), Request(**request))
-
-
-def _finish(report: "Report") -> int:
-    for line in report.summary:
-        print(line)
-    _print_advice(report)
-    if report.errors:
-        if report.presets:
-            print(_("The last good presets stay in place."))
-        return 1
-    count = len(report.files)
-    changed = (
-        ngettext("{n} file changed", "{n} files changed", count).format(n=count) if count else _("nothing to change")
-    )
-    print(f"{report.headline()} ({changed})")
-    return 0
-
-
-def _print_advice(report: "Report") -> None:
-    print_problems(report.errors, report.warnings)
-    if report.config_is_empty:
-        print(_("`paoding restore` brings back the last good config; `paoding reset` starts afresh."))
-    if report.npm_plugin_profiles:
-        print(_("The dsh-paoding npm plugin is still on. `paoding disable-plugin` switches it off."))

@@ -17,7 +17,7 @@ from paoding.base.i18n import _
 from paoding.gui.pages import PageEntry
 
 _SIDEBAR_STYLE = """
-QListWidget { padding: 10px 8px; outline: 0; }
+QListWidget { padding: 10px 8px; outline: 0; border: none; background: palette(base); }
 QListWidget::item { padding-left: 10px; border-radius: 6px; }
 QListWidget::item:selected { background: palette(midlight); color: palette(text); }
 QListWidget::item:selected:focus { background: palette(highlight); color: palette(highlighted-text); }

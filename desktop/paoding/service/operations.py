@@ -14,11 +14,15 @@ from paoding.generate.plan import Plan, starter_config
 from paoding.generate.roster import Roster, TeamPreset
 from paoding.host.home import Home
 from paoding.host.installs import Hosts, find_hosts
-from paoding.service.report import HostInfo, PresetInfo, Report, Request
+from paoding.service.report import CONFIG_ACTIONS, HostInfo, PresetInfo, Report, Request
 from paoding.team.history import History
 from paoding.team.parse import parse_config
 
 _ATTEMPTS = 3
+
+
+class _ConflictError(PaodingError):
+    pass
 
 
 @dataclass
@@ -44,7 +48,7 @@ def perform(home: Home, request: Request, *, may_repair: bool = True) -> Outcome
                     if attempt == _ATTEMPTS:
                         raise
     except PaodingError as error:
-        outcome.report = _failed(outcome.report, *error.problems)
+        outcome.report = replace(_failed(outcome.report, *error.problems), conflict=isinstance(error, _ConflictError))
     except OSError as error:
         outcome.report, outcome.worth_retrying = _failed(outcome.report, describe_os_error(error)), True
     return outcome
@@ -70,7 +74,7 @@ def _attempt(outcome: Outcome, home: Home, hosts: Hosts, request: Request, may_r
     if not request.dry_run:
         outcome.worth_retrying = True
         landing.clear_leftovers(home)
-        if request.action in ("restore", "reset") and (displaced := draft.original(home.config)):
+        if request.action in CONFIG_ACTIONS and (displaced := draft.original(home.config)):
             History(home.state_dir).record(displaced)
         landing.land(changes, home)
         outcome.worth_retrying = False
@@ -94,14 +98,18 @@ def _make_plan(plan: Plan, request: Request) -> None:
     if request.action == "uninstall":
         plan.uninstall()
         return
-    if request.action in ("restore", "reset"):
+    if request.action == "save":
+        if request.replacing is not None and (plan.draft.original(plan.home.config) or b"") != request.replacing:
+            raise _ConflictError(Problem.at(plan.home.config, _("The file has changed since it was opened.")))
+        plan.draft.write(plan.home.config, request.config)
+    elif request.action in ("restore", "reset"):
         data = starter_config() if request.action == "reset" else _revision(plan.home, request.revision)
         plan.draft.write(plan.home.config, data)
     elif request.action == "disable-plugin":
         for profile in npm_plugin.switch_off(plan.draft, plan.home):
             plan.summary.append(_('Switched dsh-paoding off in profile "{name}"').format(name=profile.name))
     plan.apply(deleted=request.presets)
-    if plan.errors and (request.action in ("restore", "reset") or not plan.roster.teams):
+    if plan.errors and (request.action in CONFIG_ACTIONS or not plan.roster.teams):
         raise PaodingError(*plan.errors)
     if request.action == "make-default":
         plan.make_default()

@@ -7,14 +7,21 @@ import msgspec
 from paoding.base.errors import Problem
 from paoding.base.i18n import _, ngettext
 
+# These replace the config file, and only if the new one is good.
+CONFIG_ACTIONS = ("save", "restore", "reset")
+
 
 class Request(msgspec.Struct, frozen=True):
-    action: Literal["apply", "make-default", "prune", "disable-plugin", "restore", "reset", "uninstall"] = "apply"
+    action: Literal["apply", "save", "make-default", "prune", "disable-plugin", "restore", "reset", "uninstall"] = (
+        "apply"
+    )
     dry_run: bool = False
     with_diff: bool = False
     ask_dsh_again: bool = False
     presets: tuple[str, ...] = ()  # for prune
     revision: int | None = None  # for restore; None is the last good one
+    config: bytes = b""  # for save: the whole new file
+    replacing: bytes | None = None  # for save: refuse unless the file still holds exactly this
 
 
 class PresetInfo(msgspec.Struct, frozen=True):
@@ -49,6 +56,7 @@ class Report(msgspec.Struct, frozen=True):
     hosts: tuple[HostInfo, ...] = ()
     is_default: bool = False
     config_is_empty: bool = False
+    conflict: bool = False  # a save was refused because the file had changed
     npm_plugin_profiles: tuple[str, ...] = ()  # where dsh-paoding is still enabled
 
     @property

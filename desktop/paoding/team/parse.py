@@ -8,7 +8,7 @@ from pathlib import Path
 
 from paoding.base import yamltree
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import decode
+from paoding.base.files import decode, require_size
 from paoding.base.i18n import _
 from paoding.base.yamltree import Node
 from paoding.team import tools
@@ -41,6 +41,7 @@ class EmptyConfigError(PaodingError):
 
 @lru_cache(maxsize=2)
 def parse_config(data: bytes, path: Path) -> Config:
+    require_size(len(data), yamltree.MAX_MB, path)
     root = yamltree.parse(decode(data, path), path)
     if root.value is None:
         raise EmptyConfigError(Problem.at(path, _('The config is empty: it must hold "key: value" lines.'), 1))
