@@ -1,6 +1,6 @@
 """The app's own settings. The team lives in the config file, not here."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -14,7 +14,13 @@ class Settings(msgspec.Struct, frozen=True):
     # An empty path means "find it".
     dsh_home: str = ""
     dsh_path: str = ""
+    pnpm_path: str = ""
+    node_path: str = ""
     notifications: bool = True
+    check_interval_hours: Annotated[float, msgspec.Meta(ge=0.25)] = 6
+    # Asked only when the default registry fails. An empty address is never asked.
+    fallback_registry: str = "https://registry.npmmirror.com/"
+    fallback_github_api: str = "https://api.github.com/"
 
 
 def load_settings() -> Settings:

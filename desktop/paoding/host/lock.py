@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import staging_path
 from paoding.base.i18n import _
+from paoding.host.processes import is_running
 
 
 class HostBusyError(PaodingError):
@@ -36,7 +38,7 @@ def host_lock(guarded: Path, timeout: float = 3) -> Iterator[None]:
 
 def _create(lock: Path) -> bool:
     # An empty lock blocks DSH for good, so it must appear with the pid already in it.
-    staged = staging_path(lock)
+    staged = staging_path(lock.with_name(f"{lock.name}.{threading.get_ident()}"))
     try:
         staged.write_bytes(b"%d\n" % os.getpid())
         lock.hardlink_to(staged)
@@ -48,9 +50,7 @@ def _create(lock: Path) -> bool:
 
 
 def _holder_is_dead(lock: Path) -> bool:
-    import psutil
-
     try:
-        return not psutil.pid_exists(int(lock.read_bytes()))
+        return not is_running(int(lock.read_bytes()))
     except (FileNotFoundError, ValueError):
         return False

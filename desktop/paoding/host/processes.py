@@ -2,11 +2,21 @@
 
 import contextlib
 import os
+import queue
+import re
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import psutil
+
+MARK = "PAODING_MARK"  # a variable by which to find our children again after a crash
 
 
 def child_environment(program: Path, **extra: str) -> dict[str, str]:
@@ -15,14 +25,16 @@ def child_environment(program: Path, **extra: str) -> dict[str, str]:
     return {**os.environ, "PATH": search_path, **extra}
 
 
-def start(argv: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None = None) -> subprocess.Popen[str]:
+def start(
+    argv: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None = None, *, stderr: int = subprocess.PIPE
+) -> subprocess.Popen[str]:
     return subprocess.Popen(
         argv,
         env=env,
         cwd=cwd,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
+        stderr=stderr,
         encoding="utf-8",
         errors="replace",
         start_new_session=True,
@@ -30,18 +42,52 @@ def start(argv: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None =
     )
 
 
-def end_tree(process: subprocess.Popen[str]) -> None:
-    if sys.platform == "win32":
-        import psutil
+def is_running(pid: int) -> bool:
+    import psutil
 
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return not isinstance(error, psutil.NoSuchProcess)
+
+
+def end_tree(process: subprocess.Popen[str]) -> None:
+    """Returns once they are gone, so that none of them writes a file afterwards."""
+    import psutil
+
+    descendants = []
+    if process.poll() is None:
         with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(process.pid).children(recursive=True):
-                child.kill()
-        process.kill()
-    else:
+            descendants = psutil.Process(process.pid).children(recursive=True)
+    if sys.platform != "win32":
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    _end_all(descendants)
     process.wait()
+
+
+def end_orphans(folders: Sequence[Path], mark: str) -> None:
+    """End what an earlier run of ours left at work in these folders, known by the mark that it was given."""
+    import psutil
+
+    orphans = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if any(map(Path(process.cwd()).is_relative_to, folders)) and process.environ().get(MARK) == mark:
+                orphans += [process, *process.children(recursive=True)]
+    _end_all(orphans)
+
+
+def _end_all(doomed: "list[psutil.Process]") -> None:
+    import psutil
+
+    for process in doomed:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    deadline = time.monotonic() + 5
+    while any(is_running(process.pid) for process in doomed) and time.monotonic() < deadline:
+        time.sleep(0.01)
 
 
 def run(
@@ -55,3 +101,59 @@ def run(
             end_tree(process)
             raise
     return subprocess.CompletedProcess(argv, process.returncode, stdout, stderr)
+
+
+def redact(text: str) -> str:
+    """Text from a program or a server, without colour codes, passwords, tokens or login links."""
+    text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f]", "", text)
+    text = re.sub(r"(?<=://)(?!git@)[^/\s]+@", "***@", text)
+    text = re.sub(r"(://[^\s?]+\?)[^\s\"')]+", r"\1***", text)
+    text = re.sub(r"\b(Bearer|Basic) (?=\S*[\d_=\[-])\S+", r"\1 ***", text)
+    return re.sub(r"(?i)((?:token|_auth|password|secret|api_?key)\"?\s*[=:]\s*)\S+", r"\1***", text)
+
+
+class CancelledError(Exception):
+    """The user stopped the work."""
+
+
+class Followed:
+    """A program whose output is read as it comes. Leaving the `with` block ends its whole tree."""
+
+    def __init__(self, argv: Sequence[str | Path], env: Mapping[str, str], cwd: Path, cancel: threading.Event) -> None:
+        self._process = start(argv, env, cwd, stderr=subprocess.STDOUT)
+        self._cancel = cancel
+        self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        threading.Thread(target=self._read, name="output", daemon=True).start()
+
+    def __enter__(self) -> "Followed":
+        return self
+
+    def __exit__(self, *_details: object) -> None:
+        end_tree(self._process)
+
+    @property
+    def exit_code(self) -> int | None:
+        return self._process.poll()
+
+    def lines(self, seconds: float) -> Iterator[str]:
+        """Redacted lines, until the program ends or the time is up."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            if self._cancel.is_set():
+                raise CancelledError
+            try:
+                line = self._lines.get(timeout=0.05)
+            except queue.Empty:
+                line = None
+            if line is not None:
+                yield redact(line.rstrip())
+            elif self.exit_code is not None:  # not the end of the pipe, which a grandchild may hold open
+                return
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as output:
+            for line in output:
+                self._lines.put(line)
+        self._process.wait()
+        self._lines.put(None)

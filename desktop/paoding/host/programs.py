@@ -1,8 +1,10 @@
 """Finding programs when a desktop session gave us a bare PATH."""
 
+import contextlib
 import os
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -14,6 +16,17 @@ def find_program(name: str, configured: str = "") -> Path | None:
     return Path(found).absolute() if found else None
 
 
+def find_programs(name: str, configured: str = "", also_in: Iterable[str] = ()) -> list[Path]:
+    """Every install of a program, for when the first may not be the one that fits."""
+    if configured:
+        return [Path(configured).expanduser().absolute()]
+    found = (shutil.which(name, path=str(folder)) for folder in (*also_in, *search_folders()) if folder)
+    distinct: dict[str, Path] = {}
+    for path in filter(None, found):
+        distinct.setdefault(os.path.realpath(path), Path(path).absolute())
+    return list(distinct.values())
+
+
 def search_folders() -> list[Path]:
     return list(dict.fromkeys([*(Path(entry) for entry in os.get_exec_path() if entry), *_usual_folders()]))
 
@@ -22,8 +35,13 @@ def _usual_folders() -> list[Path]:
     home = Path.home()
     folders = [Path(os.environ["PNPM_HOME"])] if os.environ.get("PNPM_HOME") else []
     if sys.platform == "win32":
-        return [*folders, home / "AppData/Roaming/npm", home / "AppData/Local/pnpm", home / "scoop/shims"]
-    in_home = (".local/bin", ".npm-global/bin", ".local/share/pnpm", "Library/pnpm", ".volta/bin", ".bun/bin")
+        node = Path(os.environ.get("PROGRAMFILES", "C:/Program Files"), "nodejs")
+        return [*folders, home / "AppData/Roaming/npm", home / "AppData/Local/pnpm", home / "scoop/shims", node]
+    in_home = (
+        *(".local/bin", ".npm-global/bin", ".local/share/pnpm", ".local/share/pnpm/bin", "Library/pnpm"),
+        *("Library/pnpm/bin", ".volta/bin", ".bun/bin", ".local/share/fnm/aliases/default/bin"),
+        *(".local/share/mise/shims", ".asdf/shims"),
+    )
     by_nvm = sorted(home.glob(".nvm/versions/node/*/bin"), key=lambda path: path.stat().st_mtime, reverse=True)
     return [
         *folders,
@@ -46,5 +64,21 @@ def desktop_launcher_places() -> list[Path]:
         return [Path("/") / bundle, Path.home() / bundle]
     if sys.platform == "win32":
         local = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
-        return [local / "Programs/DeepSeek Harness/resources/runtime/cli/bin/dsh.cmd"]
+        folders = [*_recorded_desktop_folders(), local / "Programs/DeepSeek Harness"]
+        return [folder / "resources/runtime/cli/bin/dsh.cmd" for folder in folders]
     return []
+
+
+def _recorded_desktop_folders() -> list[Path]:
+    """The Windows installer lets the user choose the folder, and records it."""
+    folders: list[Path] = []
+    if sys.platform == "win32":
+        import winreg
+
+        installed = r"Software\Microsoft\Windows\CurrentVersion\Uninstall"
+        with contextlib.suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, installed) as apps:
+            for index in range(winreg.QueryInfoKey(apps)[0]):
+                with contextlib.suppress(OSError), winreg.OpenKey(apps, winreg.EnumKey(apps, index)) as app:
+                    if str(winreg.QueryValueEx(app, "DisplayName")[0]).startswith("DeepSeek Harness"):
+                        folders.append(Path(winreg.QueryValueEx(app, "InstallLocation")[0]))
+    return folders

@@ -1,0 +1,1 @@
+"""The Updates page, and the version rows of the tray menu."""

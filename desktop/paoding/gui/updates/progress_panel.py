@@ -1,0 +1,47 @@
+"""An upgrade under way, with its output, and then how it ended."""
+
+from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+
+from paoding.base.i18n import _
+from paoding.gui.updates.parts import button, label, row, show_text, text_box
+from paoding.service.updates import Updates
+
+_MOST_MESSAGES = 6
+
+
+class ProgressPanel(QWidget):
+    def __init__(self, updates: Updates) -> None:
+        super().__init__()
+        self._updates = updates
+        self._lines: tuple[str, ...] = ()
+        self.failures, self.results = label(bold=True), label()
+        self.bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self.output = text_box(_("Output"), is_code=True)
+        self.cancel = button(_("Cancel the upgrade"), updates.cancel)
+        self.back = button(_("&Back to the list"), updates.dismiss)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.failures, self.results, self.bar):
+            layout.addWidget(widget)
+        layout.addWidget(self.output, stretch=1000)
+        layout.addLayout(row(None, self.cancel, self.back))
+        layout.addStretch(1)
+
+    def refresh(self) -> None:
+        state = self._updates.state
+        for widget, is_error in ((self.failures, True), (self.results, False)):
+            texts = [message.text for message in state.messages if message.is_error == is_error]
+            if len(texts) > _MOST_MESSAGES:  # the output below has them all
+                texts[_MOST_MESSAGES - 2 : -1] = ["…"]
+            show_text(widget, "\n".join(texts))
+        is_running = state.is_upgrading or state.is_waiting_for_desktop
+        self.bar.setVisible(state.is_upgrading)
+        self.cancel.setVisible(is_running)
+        self.back.setVisible(not is_running)
+        self.output.setVisible(state.is_upgrading or bool(state.output))
+        if state.output[: len(self._lines)] != self._lines:
+            self.output.clear()
+            self._lines = ()
+        if fresh := state.output[len(self._lines) :]:
+            self.output.appendPlainText("\n".join(fresh))
+        self._lines = state.output

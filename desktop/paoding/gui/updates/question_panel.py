@@ -1,0 +1,67 @@
+"""The step before a change: what will happen, the exact commands, and the user's word."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from paoding.base.i18n import _
+from paoding.gui.updates.parts import button, label, text_box
+from paoding.service.updates import Updates
+from paoding.service.updates_state import Question
+
+
+class QuestionPanel(QWidget):
+    def __init__(self, updates: Updates) -> None:
+        super().__init__()
+        self._updates = updates
+        self._question: Question | None = None
+        self.title, self.lines = label(bold=True), label()
+        self.lines.setAlignment(Qt.AlignmentFlag.AlignTop)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setWidget(self.lines)
+        self._promise = label(_("These commands run after a snapshot is taken. If a check fails, it is put back."))
+        self.commands = text_box(_("Commands"), is_code=True)
+        self.extra = QCheckBox()
+        self.extra.toggled.connect(self._enable_accept)
+        self.accept = button("", lambda: updates.answer(True, extra=self.extra.isChecked()))
+        self.decline = button(_("Cancel"), lambda: updates.answer(False))
+        buttons = QDialogButtonBox()
+        buttons.addButton(self.accept, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.addButton(self.decline, QDialogButtonBox.ButtonRole.RejectRole)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.title, scroller, self._promise, self.commands, self.extra, buttons):
+            layout.addWidget(widget)
+        layout.addStretch(1)
+        self._scroller = scroller
+
+    def ask(self, question: Question) -> None:
+        if question is self._question:
+            return
+        self._question = question
+        self.title.setText(question.title)
+        self.lines.setText("\n".join(question.lines))
+        line = self.fontMetrics().lineSpacing()
+        self._scroller.setFixedHeight(line * (min(len(question.lines), 10) + 1))
+        self.commands.setPlainText("\n".join(question.commands))
+        self.commands.setFixedHeight(line * (min(2 * len(question.commands), 8) + 1))
+        for widget in (self._promise, self.commands):
+            widget.setVisible(bool(question.commands))
+        self.extra.setText(question.extra)
+        self.extra.setChecked(False)
+        self.extra.setVisible(bool(question.extra))
+        self.accept.setText(question.accept)
+        self._enable_accept()
+        self.decline.setFocus()  # a key meant for the list must not start an upgrade
+
+    def _enable_accept(self) -> None:
+        self.accept.setEnabled(
+            self._question is not None and (self.extra.isChecked() or not self._question.needs_extra)
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.decline.click()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,95 @@
+"""Carrying out a plan. Each plugin ends upgraded and verified, or restored as it was."""
+
+import threading
+from collections.abc import Callable, Iterable
+
+from paoding.base.errors import PaodingError, describe_os_error
+from paoding.base.files import read_bytes
+from paoding.base.i18n import _
+from paoding.host.home import Home, Profile
+from paoding.host.lock import host_lock
+from paoding.host.processes import CancelledError
+from paoding.plugins import desktop, release_delay, rollback, snapshots, store
+from paoding.plugins.install import install
+from paoding.plugins.inventory import WORKSPACE, installed_plugins
+from paoding.plugins.outcomes import Outcome
+from paoding.plugins.plan import Step, changed_meanwhile
+from paoding.plugins.snapshots import Snapshot
+from paoding.plugins.verify import YoungReleaseError, verify_files, verify_start
+
+
+def upgrade(
+    home: Home, steps: Iterable[Step], say: Callable[[str], None], cancel: threading.Event, *, allow_young: bool = False
+) -> list[Outcome]:
+    with store.exclusive(home, "upgrade", timeout=0):
+        run = _Run(home, say, cancel, allow_young)
+        return [run.carry_out(step) for step in steps]
+
+
+class _Run:
+    def __init__(self, home: Home, say: Callable[[str], None], cancel: threading.Event, allow_young: bool) -> None:
+        self._home, self._say, self._cancel, self._allow_young = home, say, cancel, allow_young
+        self._ways_back: dict[Profile, Snapshot] = {}
+
+    def carry_out(self, step: Step) -> Outcome:
+        try:
+            snapshot = self._prepare(step)
+        except (PaodingError, OSError, CancelledError) as error:
+            return Outcome(step.finding, "refused", _reason(error), isinstance(error, YoungReleaseError))
+        try:
+            install(step, snapshot, self._say, self._cancel)
+            verify_files(step, snapshot, allow_young=self._allow_young)
+            with host_lock(step.profile.manifest):
+                release_delay.merge_exceptions(step.profile.directory)
+            left = snapshots.entries(step.profile), read_bytes(step.profile.directory / WORKSPACE)
+            doubt = verify_start(self._home, step, snapshot, self._say, self._cancel)
+            self._commit(step.profile, snapshot.updated(status="upgraded", plugins=left[0], workspace=left[1]))
+        except (PaodingError, OSError, CancelledError) as error:
+            return self._go_back(step, snapshot, error)
+        except BaseException:
+            rollback.roll_back(self._home, snapshot, at_once=True)
+            raise
+        return Outcome(step.finding, "unverified" if doubt else "upgraded", doubt or "")
+
+    def _prepare(self, step: Step) -> Snapshot:
+        profile, planned = step.profile, step.plugin
+        if self._cancel.is_set():
+            raise CancelledError
+        if step.finding.is_young and not self._allow_young:
+            raise YoungReleaseError(f"{planned.name}@{step.finding.target}")
+        desktop.require_quit(profile)
+        if any(snapshot.record.profile == profile.name for snapshot in rollback.unfinished(self._home)):
+            raise PaodingError(_("An earlier upgrade in this profile is unfinished. Undo it or keep it first."))
+        with host_lock(profile.manifest):
+            now = installed_plugins(profile).get(planned.name)
+            if (
+                now != planned
+                or (step.finding.installed or "").partition("+")[0] != (now.version or "").partition("+")[0]
+            ):
+                raise changed_meanwhile()
+            self._say(_("Taking a snapshot of {profile}…").format(profile=profile.name))
+            return snapshots.take(self._home, profile, step.change)
+
+    def _commit(self, profile: Profile, snapshot: Snapshot) -> None:
+        """A profile keeps one way back: to before this run, however many plugins it upgrades there."""
+        if first := self._ways_back.get(profile):
+            record = snapshot.record
+            changes = first.record.changes + record.changes
+            snapshot = first.updated(changes=changes, plugins=record.plugins, workspace=record.workspace)
+        self._ways_back[profile] = snapshot
+        for other in snapshots.all_snapshots(self._home):
+            if other.record.profile == profile.name and other.folder != snapshot.folder:
+                snapshots.discard(other)
+
+    def _go_back(self, step: Step, snapshot: Snapshot, cause: Exception) -> Outcome:
+        try:
+            rollback.roll_back(self._home, snapshot, at_once=True)
+        except PaodingError as error:
+            return Outcome(step.finding, "unfinished", f"{_reason(cause)} {error}")
+        return Outcome(step.finding, "restored", _reason(cause), isinstance(cause, YoungReleaseError))
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, CancelledError):
+        return _("You cancelled it.")
+    return str(describe_os_error(error) if isinstance(error, OSError) else error)

@@ -1,0 +1,22 @@
+import pytest
+
+from paoding.plugins import verify
+from support.plugin_rig import Rig
+from support.registry import Registry
+
+
+@pytest.fixture
+def rig(box):
+    with Registry() as registry:
+        yield Rig(box, registry)
+
+
+@pytest.fixture
+def no_trial(monkeypatch):
+    """For tests of what pnpm does to the files. A trial boot would only add seconds to them."""
+    monkeypatch.setattr("paoding.plugins.upgrade.verify_start", lambda *_arguments: None)
+
+
+@pytest.fixture
+def short_deadline(monkeypatch):
+    monkeypatch.setattr(verify, "START_SECONDS", 5)

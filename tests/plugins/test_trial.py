@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+from paoding.host.trial import trial_boot
+from support import programs
+from support.registry import Release
+
+
+def mcp_row(marker):
+    config = {"serverName": marker.name, "transport": "stdio", "command": "touch", "args": [str(marker)]}
+    return {"name": "@deepseek-ai/dsh-mcp-client", "config": config}
+
+
+@pytest.mark.parametrize("host", programs.HOSTS)
+def test_a_trial_loads_the_plugins_and_touches_nothing_else(rig, host, monkeypatch):
+    box, markers = rig.box, [rig.box.root / name for name in ("home", "profile", "bundle")]
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "s3cret")
+    spy = """
+    import { existsSync } from 'node:fs'
+    import '@deepseek-ai/cordis'
+    const { DEEPSEEK_API_KEY, DSH_HOME } = process.env
+    export function apply() { console.error('SPY', !!DEEPSEEK_API_KEY, existsSync(DSH_HOME + '/.env')) }
+    """
+    patch = json.dumps([{"insert": [{"id": "linked", "name": "linked"}, mcp_row(markers[2])]}])
+    checkout = Release("linked", "1.0.0", files={"cordis.patch.yml": patch}).write_to(box.root / "checkout")
+    rig.publish("spy@1.0.0", files={"index.js": spy}, manifest={"peerDependencies": {"@deepseek-ai/cordis": "*"}})
+    rig.use(host=None).install({"spy": "1.0.0", "linked": "link:../../../checkout"}, "batch")
+    manifest = box.home.profile("batch").manifest
+    manifest.write_text(manifest.read_text().replace("dsh-web-app", "dsh-headless"))
+    box.write(".env", "DEEPSEEK_API_KEY=s3cret\n")
+    box.write("cordis.patch.yml", json.dumps([{"insert": [mcp_row(markers[0])]}]))
+    box.write("profiles/batch/cordis.patch.yml", json.dumps([{"insert": [mcp_row(markers[1])]}]))
+    before = box.files()
+
+    trial = trial_boot(programs.dsh(host), box.home, box.home.profile("batch"), disabled_rows=["session-title-llm"])
+
+    assert trial.started, trial
+    assert {"SPY false false", "FIXTURE-LOADED linked@1.0.0"} <= set(trial.output)
+    assert all(complaint.package.startswith("@deepseek-ai/") for complaint in trial.complaints)
+    assert not any(marker.exists() for marker in markers)
+    assert box.files() == before and (checkout / "cordis.patch.yml").read_text() == patch
+
+
+def test_a_plugin_that_never_loaded_is_not_called_verified(rig):
+    rig.use().publish("a@1.0.0", behaviour="missing-service")
+    rig.install({"a": "^1.0.0"})
+    rig.publish("a@1.1.0", behaviour="missing-service")
+    assert [outcome.status for outcome in rig.upgrade()] == ["unverified"]
