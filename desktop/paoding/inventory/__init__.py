@@ -1,0 +1,1 @@
+"""What DSH offers a team: tools, skills, models and workspaces."""
