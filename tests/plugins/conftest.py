@@ -1,6 +1,6 @@
 import pytest
 
-from paoding.plugins import verify
+from paoding.plugins import verify_start
 from support.plugin_rig import Rig
 from support.registry import Registry
 
@@ -14,9 +14,9 @@ def rig(box):
 @pytest.fixture
 def no_trial(monkeypatch):
     """For tests of what pnpm does to the files. A trial boot would only add seconds to them."""
-    monkeypatch.setattr("paoding.plugins.upgrade.verify_start", lambda *_arguments: None)
+    monkeypatch.setattr(verify_start.StartVerifier, "verify", lambda *_arguments: None)
 
 
 @pytest.fixture
 def short_deadline(monkeypatch):
-    monkeypatch.setattr(verify, "START_SECONDS", 5)
+    monkeypatch.setattr(verify_start, "START_SECONDS", 5)

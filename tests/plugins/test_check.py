@@ -11,7 +11,8 @@ from paoding.base.settings import update_settings
 from paoding.plugins import network, store
 from paoding.plugins.findings import Key
 from support import node_tools
-from support.registry import Registry, Release
+from support.registry import Registry
+from support.releases import Release
 
 
 @pytest.fixture
@@ -92,6 +93,20 @@ def test_an_http_proxy_from_npmrc_is_used(rig, other, monkeypatch):
     rig.npmrc(f"registry={rig.registry.url}", f"proxy={other.url}")
     assert rig.check()["a"].target == "1.1.0"
     assert [request.path for request in other.requests] == [f"{rig.registry.url}a"]
+
+
+def test_a_certificate_is_trusted_only_through_cafile(rig, other):
+    pem = rig.box.root / "own.pem"
+    subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    new_key = ["-newkey", "rsa:2048", "-nodes", "-keyout", pem]
+    subprocess.run(["openssl", "req", "-x509", *new_key, *subject, "-out", pem], check=True, capture_output=True)
+    other.serve_tls(pem)
+    other.publish(Release("a", "1.1.0"))
+    rig.use(host=None).lay_out({"a": "1.0.0"})
+    rig.npmrc(f"registry={other.url.replace('http', 'https')}")
+    assert "CERTIFICATE_VERIFY_FAILED" in rig.check()["a"].causes[0]
+    rig.npmrc(f"registry={other.url.replace('http', 'https')}", f"cafile={pem}")
+    assert rig.check()["a"].target == "1.1.0"
 
 
 def test_a_socks_proxy_is_used(rig, monkeypatch):

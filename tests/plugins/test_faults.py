@@ -10,8 +10,10 @@ import pytest
 
 from paoding.host.lock import host_lock
 from paoding.plugins import install, snapshots, store
+from paoding.plugins.findings import Key
 from support.programs import NEW_HOST, OLD_HOST
-from support.registry import Behaviour, Fault, Release
+from support.registry import Fault
+from support.releases import Behaviour, Release
 from support.sandbox import PAODING
 
 FAULTS = {
@@ -116,6 +118,16 @@ def test_a_branch_that_went_back_is_no_upgrade(rig):
     rig.commit(Release("a", "1.0.0"))
     before = rig.contents()
     assert_restored(rig, rig.upgrade(), before, "downgrade")
+
+
+def test_a_plugin_that_pnpm_moves_on_the_side_is_not_upgraded_unasked(rig):
+    rig.use("10").publish("a@1.0.0")
+    rig.install({"a": "^1.0.0", "cloned": rig.commit(Release("cloned", "1.0.0"))}, "desktop")
+    rig.commit(Release("cloned", "1.0.1"))
+    rig.publish("a@1.1.0")
+    store.hold(rig.home, Key("desktop", "cloned"))
+    before = rig.contents("desktop")
+    assert_restored(rig, rig.upgrade(), before, "also changed cloned", "desktop")
 
 
 def test_cancel_ends_the_whole_tree_and_restores(rig):

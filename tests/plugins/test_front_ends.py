@@ -69,6 +69,7 @@ def test_a_failed_check_is_a_quiet_row_and_each_version_is_announced_once(rig, t
     tray.row("Upgrade a (R&&D <b>) to 1.1.0…")
 
 
+@pytest.mark.qt_log_ignore("propagateSizeHints")  # which the offscreen platform lacks
 def test_from_the_notice_through_confirmation_to_undo(rig, tray, no_trial):
     rig.use().publish("a@1.0.0")
     rig.install({"a": "^1.0.0"})

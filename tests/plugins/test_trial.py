@@ -4,7 +4,7 @@ import pytest
 
 from paoding.host.trial import trial_boot
 from support import programs
-from support.registry import Release
+from support.releases import Release
 
 
 def mcp_row(marker):
@@ -40,6 +40,15 @@ def test_a_trial_loads_the_plugins_and_touches_nothing_else(rig, host, monkeypat
     assert all(complaint.package.startswith("@deepseek-ai/") for complaint in trial.complaints)
     assert not any(marker.exists() for marker in markers)
     assert box.files() == before and (checkout / "cordis.patch.yml").read_text() == patch
+
+
+def test_one_broken_plugin_does_not_cost_the_others_their_upgrade(rig):
+    rig.use().publish("a@1.0.0", "b@1.0.0")
+    rig.install({"a": "^1.0.0", "b": "^1.0.0"})
+    rig.publish("a@1.1.0")
+    rig.publish("b@1.1.0", behaviour="throw-apply")
+    assert [outcome.status for outcome in rig.upgrade()] == ["upgraded", "restored"]
+    assert [rig.version(name) for name in "ab"] == ["1.1.0", "1.0.0"]
 
 
 def test_a_plugin_that_never_loaded_is_not_called_verified(rig):

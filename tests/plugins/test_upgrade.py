@@ -1,14 +1,16 @@
 """Upgrades that should work, over both routes, both hosts and each pnpm."""
 
+import json
 import subprocess
 
 import pytest
 
-from paoding.base.settings import update_settings
+from paoding.base.settings import load_settings, update_settings
 from paoding.plugins import rollback, snapshots
+from paoding.plugins.pnpm import find_pnpm
 from support import node_tools, programs
 from support.programs import NEW_HOST, OLD_HOST
-from support.registry import Release
+from support.releases import Release
 
 
 def statuses(outcomes):
@@ -68,7 +70,7 @@ def test_specs_that_a_plain_update_leaves_alone(rig, no_trial, host, pnpm, profi
 @pytest.mark.parametrize(("pnpm", "profile"), [("12", "web"), ("11", "desktop")])
 def test_other_sources_upgrade_in_place(rig, no_trial, pnpm, profile):
     def release(version):
-        rig.registry.files["/url.tgz"] = Release("url", version).tarball()
+        rig.registry.files["/url.tgz"] = Release("remote", version).tarball()
         rig.box.write(rig.box.root / "packed.tgz", Release("packed", version).tarball())
         for path in (rig.box.root / "folder").glob("*"):
             path.unlink()  # pnpm may have hard-linked them
@@ -78,14 +80,14 @@ def test_other_sources_upgrade_in_place(rig, no_trial, pnpm, profile):
 
     rig.use(pnpm)
     tagged, ranged = release("1.0.0")
-    specs = {"url": f"{rig.registry.url}url.tgz", "alias": "npm:real@^1.0.0"}
+    specs = {"remote": f"{rig.registry.url}url.tgz", "alias": "npm:real@^1.0.0"}
     specs |= {"packed": f"file:{rig.box.root}/packed.tgz", "folder": f"file:{rig.box.root}/folder"}
     specs |= {"tagged": f"{tagged}#v1.0.0", "ranged": f"{ranged}#semver:^1.0.0"}
     rig.publish(*(f"{name}@9.0.0" for name in specs))  # strangers under the same names
     rig.install(specs, profile)
     bundles = rig.manifest(profile)["dsh"]
     assert {name: one.state for name, one in rig.check().items() if one.profile and one.state != "current"} == {
-        "url": "fixed"
+        "remote": "fixed"
     }
     release("1.1.0")
 
@@ -130,6 +132,32 @@ def test_the_pnpm_and_store_that_built_the_profile_are_found_on_a_bare_path(rig,
     (usual / "pnpm").symlink_to(node_tools.pnpm("10"))
     (rig.box.bin / "node").rename(usual / "node")
     assert statuses(rig.upgrade()) == {"a": "upgraded"}
+
+
+def test_corepack_serves_where_there_is_no_pnpm(rig, no_trial):
+    rig.use("10").publish("a@1.0.0")
+    rig.install({"a": "^1.0.0"})
+    rig.publish("a@1.1.0")
+    (rig.box.bin / "pnpm").unlink()
+    (rig.box.bin / "corepack").symlink_to(node_tools.corepack())
+    version, cache = node_tools.PNPM["10"], rig.box.root / ".cache/node/corepack"
+    rig.box.write(cache / "lastKnownGood.json", json.dumps({"pnpm": version}))
+    record = {"locator": {"name": "pnpm", "reference": version}, "bin": {"pnpm": "./bin/pnpm.cjs"}, "hash": "sha512.0"}
+    folder = rig.box.write(cache / f"v1/pnpm/{version}/.corepack", json.dumps(record)).parent
+    (folder / "bin").symlink_to(node_tools.pnpm("10").resolve().parent)
+
+    assert statuses(rig.upgrade()) == {"a": "upgraded"}
+    assert "packageManager" not in rig.manifest()
+
+
+def test_a_node_too_old_for_pnpm_is_passed_over(rig):
+    rig.use("11", host=None).publish("a@1.1.0")
+    rig.lay_out({"a": "1.0.0"})
+    usual = rig.box.root / ".nvm/versions/node/v24/bin"
+    usual.mkdir(parents=True)
+    (rig.box.bin / "node").rename(usual / "node")
+    rig.box.write(rig.box.bin / "node", "#!/bin/sh\necho ERR_UNKNOWN_BUILTIN_MODULE; exit 1\n").chmod(0o755)
+    assert find_pnpm(rig.home.profile("web"), load_settings()).major == 11
 
 
 def test_undo_asks_first_when_plugins_changed_since(rig, no_trial):

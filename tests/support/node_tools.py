@@ -28,6 +28,10 @@ def pnpm(line):
     return _from_npm(f"pnpm-{PNPM[line]}", f"pnpm@{PNPM[line]}") / ".bin" / "pnpm"
 
 
+def corepack():
+    return _from_npm("corepack-0.34", "corepack@0.34") / ".bin" / "corepack"
+
+
 def semver():
     """The version that DSH 0.2.1 carries."""
     return _from_npm("semver-7.8.5", "semver@7.8.5") / "semver"

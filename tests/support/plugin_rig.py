@@ -11,7 +11,7 @@ from paoding.plugins.check import check
 from paoding.plugins.plan import make_plan
 from paoding.plugins.upgrade import upgrade
 from support import node_tools, programs
-from support.registry import Release
+from support.releases import Release
 
 WEB_BUNDLES = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app"]
 _HOST_ANSWERS = {}  # asking a host about itself takes a second, so the tests share what it said

@@ -3,35 +3,21 @@
 from __future__ import annotations
 
 import base64
-import gzip
 import hashlib
-import io
 import json
+import ssl
 import sys
-import tarfile
 import threading
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
-Behaviour = Literal[
-    "ok",
-    "throw-import",  # the module throws while it is evaluated
-    "throw-apply",  # apply() throws
-    "throw-later",  # an uncaught exception one second after apply()
-    "syntax-error",
-    "missing-import",  # imports a package that is not installed
-    "missing-service",  # injects a service that nothing provides
-    "hang",  # apply() never settles
-    "bad-patch",  # the bundle's patch file is not YAML
-    "missing-patch",  # the manifest names a patch file that the tarball lacks
-    "no-bundle",  # a plain library without dsh.bundle
-]
+from support.releases import Release
+
 Fault = Literal[
     "metadata-404",
     "metadata-500",
@@ -43,90 +29,12 @@ Fault = Literal[
     "tarball-die",  # half the body, then the whole registry stops
 ]
 
-DAY = 86_400.0
-LOADED_MARKER = "FIXTURE-LOADED"
 ABBREVIATED = "application/vnd.npm.install-v1+json"
 # What the abbreviated document keeps of a manifest: notably neither "dsh" nor "scripts".
 _ABBREVIATED_FIELDS = frozenset(
     {"name", "version", "deprecated", "dependencies", "peerDependencies", "engines", "dist"}
 )
 _INSTALL_SCRIPTS = frozenset({"preinstall", "install", "postinstall"})
-
-
-@dataclass(frozen=True)
-class Release:
-    """One version of one plugin."""
-
-    name: str
-    version: str
-    age: float = 30 * DAY
-    """Seconds since publication. The default is clear of pnpm's minimumReleaseAge."""
-    tag: str | None = "latest"
-    """The dist-tag that publishing moves to this version, if any."""
-    behaviour: Behaviour = "ok"
-    manifest: Mapping[str, Any] = field(default_factory=dict)
-    """Extra package.json fields, such as engines, peerDependencies or scripts."""
-    files: Mapping[str, str] = field(default_factory=dict)
-    """Extra or replacement files, by path inside the package."""
-
-    @property
-    def spec(self) -> str:
-        return f"{self.name}@{self.version}"
-
-    @property
-    def tarball_path(self) -> str:
-        return f"/{self.name}/-/{self.name.rpartition('/')[2]}-{self.version}.tgz"
-
-    def package_json(self) -> dict[str, Any]:
-        base: dict[str, Any] = {"name": self.name, "version": self.version, "type": "module", "main": "index.js"}
-        if self.behaviour != "no-bundle":
-            base["dsh"] = {"bundle": {"patch": "./cordis.patch.yml"}}
-        return {**base, **self.manifest}
-
-    def contents(self) -> dict[str, str]:
-        """Every file of the package, by relative path."""
-        files = {"package.json": json.dumps(self.package_json(), indent=2) + "\n", "index.js": self._module()}
-        if self.behaviour == "bad-patch":
-            files["cordis.patch.yml"] = "- insert: [unclosed\n"
-        elif self.behaviour not in ("missing-patch", "no-bundle"):
-            row_id = self.name.lstrip("@").replace("/", "-")
-            files["cordis.patch.yml"] = f"- insert:\n    - id: {row_id}\n      name: '{self.name}'\n"
-        return {**files, **self.files}
-
-    def tarball(self, extra: Mapping[str, str] | None = None) -> bytes:
-        """The npm tarball; the same description always gives the same bytes."""
-        buffer = io.BytesIO()
-        with tarfile.open(fileobj=buffer, mode="w") as archive:
-            for path, text in sorted({**self.contents(), **(extra or {})}.items()):
-                data = text.encode()
-                member = tarfile.TarInfo(f"package/{path}")
-                member.size = len(data)
-                archive.addfile(member, io.BytesIO(data))
-        return gzip.compress(buffer.getvalue(), mtime=0)
-
-    def write_to(self, directory: Path) -> Path:
-        """Write the unpacked package, for link:, file: and git specs."""
-        for path, text in self.contents().items():
-            (directory / path).parent.mkdir(parents=True, exist_ok=True)
-            (directory / path).write_text(text, encoding="utf-8")
-        return directory
-
-    def _module(self) -> str:
-        fail = f"throw new Error({json.dumps(f'fixture failure in {self.spec}')})"
-        announce = f"console.error({json.dumps(f'{LOADED_MARKER} {self.spec}')})"
-        preludes = {
-            "throw-import": fail,
-            "syntax-error": "const = ;",
-            "missing-import": "import 'fixture-not-installed'",
-            "missing-service": "export const inject = ['fixtureNoSuchService']",
-        }
-        bodies = {
-            "throw-apply": fail,
-            "throw-later": f"{announce}; setTimeout(() => {{ {fail} }}, 1000)",
-            "hang": "await new Promise(() => setInterval(() => {}, 1000))",
-        }
-        prelude, body = preludes.get(self.behaviour, ""), bodies.get(self.behaviour, announce)
-        return f"{prelude}\nexport const name = {json.dumps(self.name)}\nexport async function apply() {{ {body} }}\n"
 
 
 @dataclass(frozen=True)
@@ -177,6 +85,11 @@ class Registry:
                 self._port = self._server.server_address[1]
                 threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
+
+    def serve_tls(self, key_and_certificate: Path) -> None:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(key_and_certificate)
+        self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
 
     def stop(self) -> None:
         """Refuse new connections; kept-alive ones are dropped at their next request."""

@@ -70,7 +70,8 @@ class _Checker:
         return parallel.start(open_them)
 
     def program_checks(self) -> list[Callable[[], Finding]]:
-        hosts = [host for host in self._hosts.result() if host.launcher]
+        silent = {problem.path for problem in self._hosts.result().warnings}  # their versions are only assumed
+        hosts = [host for host in self._hosts.result() if host.launcher and str(host.launcher) not in silent]
         checks = [(check_programs.APP, check_programs.check_app)]
         if hosts:
             # Any profile's configuration will do, and saves asking pnpm once more.

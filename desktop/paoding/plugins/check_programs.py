@@ -1,6 +1,5 @@
 """Notice of a newer DSH and a newer Paoding Desktop. We name the command, and never run it."""
 
-import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +16,7 @@ from paoding.plugins.check_git import remote_refs, tags_of
 from paoding.plugins.check_registry import notice_of
 from paoding.plugins.environment import command_line
 from paoding.plugins.findings import Finding
+from paoding.plugins.inventory import read_json, section
 from paoding.plugins.pnpm import NoPackageManagerError
 from paoding.plugins.specs import github_repository
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from paoding.plugins.registries import Registries
 
 APP = Finding("", "Paoding Desktop", __version__)
-_DISTRIBUTION = "paoding-desktop"
+_ORIGIN_RECORD = "paoding_desktop-*.dist-info/direct_url.json"  # importlib.metadata would cost the tray a megabyte
 _DSH_PACKAGE, _DSH_REPOSITORY = "@deepseek-ai/dsh", "deepseek-ai/deepseek-harness"
 
 
@@ -94,11 +94,9 @@ def check_app() -> Finding:
 
 def _own_git_source() -> str | None:
     """From the record that installers keep of a direct address (PEP 610)."""
-    from importlib import metadata
-
-    for distribution in metadata.distributions(name=_DISTRIBUTION):
-        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-        if origin.get("vcs_info", {}).get("vcs") == "git":
+    for record in (found for folder in sys.path for found in Path(folder).glob(_ORIGIN_RECORD)):
+        origin = read_json(record)
+        if section(origin, "vcs_info").get("vcs") == "git":
             return str(origin["url"])
     return None
 

@@ -2,6 +2,7 @@
 
 import re
 import ssl
+import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -9,13 +10,15 @@ from functools import cache
 from urllib.parse import urlsplit
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
-import httpx
-
 from paoding import __version__
 from paoding.base.errors import PaodingError
 from paoding.base.files import MEGABYTE
 from paoding.base.i18n import _
 from paoding.host.processes import redact
+
+# httpx loads its own command line, with click, rich and pygments, wherever those happen to be installed.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+import httpx  # noqa: E402
 
 TIMEOUT_SECONDS = 8.0
 _DOWNLOAD_SECONDS, _DOWNLOAD_MB = 60, 100

@@ -22,7 +22,7 @@ class Outcome:
 
     def __str__(self) -> str:
         message = {
-            "upgraded": _("{name} in {profile}: upgraded from {old} to {new}, and DSH starts with it."),
+            "upgraded": _("{name} in {profile}: upgraded from {old} to {new}, and DSH starts."),
             "unverified": _("{name} {new} in {profile}: installed, start not verified. {reason}"),
             "refused": _("{name} in {profile}: not upgraded. {reason}"),
             "restored": _("{name} in {profile}: rolled back to {old}. {reason}"),

@@ -12,8 +12,9 @@ from typing import Literal
 
 import msgspec
 
-from paoding.base.errors import PaodingError
+from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import read_bytes, real_path, write_atomic
+from paoding.base.i18n import _
 from paoding.host.home import Home, Profile
 from paoding.host.trees import copy_tree, remove_tree
 from paoding.plugins import store
@@ -122,8 +123,13 @@ def take(home: Home, profile: Profile, change: Change) -> Snapshot:
 
 def restore(snapshot: Snapshot, profile: Profile) -> None:
     """Each step can be repeated, so a restore that is cut short is finished by the next."""
-    snapshot.updated(status="restoring")
     saved, modules = snapshot.files / MODULES, real_path(profile.directory / MODULES)
+    has_modules = saved.exists() or snapshot.record.status == "restoring"  # disk cleaners hunt for node_modules
+    if not (has_modules and (snapshot.files / profile.manifest.name).exists()):
+        raise PaodingError(
+            Problem.at(snapshot.files, _("Part of this snapshot has been deleted, so it cannot be used."))
+        )
+    snapshot.updated(status="restoring")
     unwanted = modules.with_name(".node_modules.paoding-unwanted")
     if saved.exists():
         remove_tree(unwanted)
@@ -161,8 +167,6 @@ def discard(snapshot: Snapshot) -> None:
 def changed_since(snapshot: Snapshot, profile: Profile, *, by_pnpm_too: bool = True) -> list[str]:
     """What a restore would take back although it was not our doing."""
     record = snapshot.record
-    if record.status == "restoring":
-        return []
     try:
         now = entries(profile)
     except PaodingError:

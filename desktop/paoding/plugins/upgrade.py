@@ -10,46 +10,59 @@ from paoding.host.home import Home, Profile
 from paoding.host.lock import host_lock
 from paoding.host.processes import CancelledError
 from paoding.plugins import desktop, release_delay, rollback, snapshots, store
+from paoding.plugins.findings import Findings
 from paoding.plugins.install import install
 from paoding.plugins.inventory import WORKSPACE, installed_plugins
 from paoding.plugins.outcomes import Outcome
 from paoding.plugins.plan import Step, changed_meanwhile
 from paoding.plugins.snapshots import Snapshot
-from paoding.plugins.verify import YoungReleaseError, verify_files, verify_start
+from paoding.plugins.verify import YoungReleaseError, verify_files
+from paoding.plugins.verify_start import StartVerifier
 
 
 def upgrade(
     home: Home, steps: Iterable[Step], say: Callable[[str], None], cancel: threading.Event, *, allow_young: bool = False
 ) -> list[Outcome]:
     with store.exclusive(home, "upgrade", timeout=0):
-        run = _Run(home, say, cancel, allow_young)
-        return [run.carry_out(step) for step in steps]
+        return _Run(home, say, cancel, allow_young).carry_out(steps)
 
 
 class _Run:
     def __init__(self, home: Home, say: Callable[[str], None], cancel: threading.Event, allow_young: bool) -> None:
         self._home, self._say, self._cancel, self._allow_young = home, say, cancel, allow_young
+        self._starts = StartVerifier(home, say, cancel)
         self._ways_back: dict[Profile, Snapshot] = {}
 
-    def carry_out(self, step: Step) -> Outcome:
+    def carry_out(self, steps: Iterable[Step]) -> list[Outcome]:
+        waiting, outcomes = list(steps), []
+        while waiting:
+            outcomes += self._upgrade(waiting.pop(0), waiting)
+            ended = {outcome.finding.key for outcome in outcomes}
+            waiting = [step for step in waiting if step.finding.key not in ended]
+        return outcomes
+
+    def _upgrade(self, step: Step, waiting: list[Step]) -> list[Outcome]:
         try:
             snapshot = self._prepare(step)
         except (PaodingError, OSError, CancelledError) as error:
-            return Outcome(step.finding, "refused", _reason(error), isinstance(error, YoungReleaseError))
+            return [Outcome(step.finding, "refused", _reason(error), isinstance(error, YoungReleaseError))]
         try:
             install(step, snapshot, self._say, self._cancel)
-            verify_files(step, snapshot, allow_young=self._allow_young)
+            done = [step, *verify_files(step, snapshot, waiting, allow_young=self._allow_young)]
             with host_lock(step.profile.manifest):
                 release_delay.merge_exceptions(step.profile.directory)
-            left = snapshots.entries(step.profile), read_bytes(step.profile.directory / WORKSPACE)
-            doubt = verify_start(self._home, step, snapshot, self._say, self._cancel)
-            self._commit(step.profile, snapshot.updated(status="upgraded", plugins=left[0], workspace=left[1]))
+            plugins, workspace = snapshots.entries(step.profile), read_bytes(step.profile.directory / WORKSPACE)
+            doubt = self._starts.verify(step, snapshot)
+            changes = tuple(one.change for one in done)
+            self._commit(
+                step.profile, snapshot.updated(status="upgraded", changes=changes, plugins=plugins, workspace=workspace)
+            )
         except (PaodingError, OSError, CancelledError) as error:
-            return self._go_back(step, snapshot, error)
+            return [self._go_back(step, snapshot, error)]
         except BaseException:
             rollback.roll_back(self._home, snapshot, at_once=True)
             raise
-        return Outcome(step.finding, "unverified" if doubt else "upgraded", doubt or "")
+        return [Outcome(one.finding, "unverified" if doubt else "upgraded", doubt or "") for one in done]
 
     def _prepare(self, step: Step) -> Snapshot:
         profile, planned = step.profile, step.plugin
@@ -57,6 +70,8 @@ class _Run:
             raise CancelledError
         if step.finding.is_young and not self._allow_young:
             raise YoungReleaseError(f"{planned.name}@{step.finding.target}")
+        if not store.with_choices(self._home, Findings((step.finding,))).upgradable:
+            raise PaodingError(_("It has been held or skipped since."))
         desktop.require_quit(profile)
         if any(snapshot.record.profile == profile.name for snapshot in rollback.unfinished(self._home)):
             raise PaodingError(_("An earlier upgrade in this profile is unfinished. Undo it or keep it first."))

@@ -122,6 +122,7 @@ class Updates:
             planned_at = time.time() + nap
             try:
                 job = self._jobs.get(timeout=nap)
+                self._schedule.woke(min(planned_at, time.time()), time.time())
             except queue.Empty:
                 self._schedule.woke(planned_at, time.time())
                 if self._when_desktop_quits and not desktop.is_running():
@@ -195,7 +196,10 @@ class Updates:
 
     def _while_upgrading(self, job: _Job) -> None:
         self._set(is_upgrading=True)
-        self._attempt(job)
+        try:
+            job()
+        except Exception as error:
+            self._report(_("The change did not go through"), [Message(_described(error), is_error=True)])
         self._attempt(self._load)
         self._set(is_upgrading=False)
 
@@ -218,7 +222,7 @@ class Updates:
         if any(outcome.status == "unfinished" for outcome in outcomes) and desktop.is_running():
             self._when_desktop_quits.append(self._recover)
         failed = any(message.is_error for message in messages)
-        self._report(_("The upgrade did not go through") if failed else _("Upgrade finished"), messages)
+        self._report(_("The upgrade needs your attention") if failed else _("Upgrade finished"), messages)
 
     def _say(self, line: str) -> None:
         self._set(output=(*self.state.output[1 - _OUTPUT_LINES :], line))

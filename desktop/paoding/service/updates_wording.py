@@ -26,6 +26,8 @@ def upgrade_question(plan: "Plan", *, pulls_in_young: bool = False) -> Question:
     if plan.waits_for_desktop:
         lines.append(_("DSH Desktop is running, and its profile is changed only once it has quit."))
     young = [step.finding.is_young for step in plan.steps]
+    if any(young):
+        lines.append(_("A release under 24 hours old is left out unless you allow it."))
     return Question(
         ngettext("Upgrade {n} plugin?", "Upgrade {n} plugins?", len(plan.steps)).format(n=len(plan.steps)),
         tuple(lines),

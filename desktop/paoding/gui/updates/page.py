@@ -54,6 +54,7 @@ class UpdatesPage(QWidget):
         self.versions.refresh()
         self.progress.refresh()
         self.summary.setText(headline(state))
+        self.summary.setVisible(shows_list or state.is_upgrading or state.is_waiting_for_desktop)
         show_text(self.failure, "\n".join(failure_lines(state)) if state.has_failed and shows_list else "")
         self.check.setText(_("&Retry") if state.has_failed else _("&Check now"))
         self.check.setVisible(shows_list)

@@ -17,6 +17,8 @@ class ProgressPanel(QWidget):
         self.failures, self.results = label(bold=True), label()
         self.bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self.output = text_box(_("Output"), is_code=True)
+        scroll = self.output.verticalScrollBar()
+        scroll.rangeChanged.connect(lambda _top, end: None if scroll.isSliderDown() else scroll.setValue(end))
         self.cancel = button(_("Cancel the upgrade"), updates.cancel)
         self.back = button(_("&Back to the list"), updates.dismiss)
         layout = QVBoxLayout(self)

@@ -20,7 +20,9 @@ class QuestionPanel(QWidget):
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(self.lines)
-        self._promise = label(_("These commands run after a snapshot is taken. If a check fails, it is put back."))
+        self._promise = label(
+            _("A snapshot is taken first, and put back if the result cannot be trusted. This will run:")
+        )
         self.commands = text_box(_("Commands"), is_code=True)
         self.extra = QCheckBox()
         self.extra.toggled.connect(self._enable_accept)
@@ -29,6 +31,7 @@ class QuestionPanel(QWidget):
         buttons = QDialogButtonBox()
         buttons.addButton(self.accept, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.addButton(self.decline, QDialogButtonBox.ButtonRole.RejectRole)
+        self.decline.setDefault(True)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.title, scroller, self._promise, self.commands, self.extra, buttons):

@@ -1,0 +1,66 @@
+"""Whether DSH starts as well after an upgrade as it did before."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from paoding.base.errors import PaodingError
+from paoding.base.i18n import _
+from paoding.host import trial
+from paoding.host.home import Home, Profile
+from paoding.host.processes import MARK
+from paoding.plugins.plan import Step
+from paoding.plugins.snapshots import Snapshot
+
+START_SECONDS = trial.DEADLINE_SECONDS
+# It only names conversations, and the 0.1.5 build on PyPI cannot start with it.
+_NOT_ON_TRIAL = ("session-title-llm",)
+_QUOTED_CHARACTERS = 400
+
+
+class StartVerifier:
+    """For one run of upgrades, in which each verified start is the next one's "before"."""
+
+    def __init__(self, home: Home, say: Callable[[str], None], cancel: threading.Event) -> None:
+        self._home, self._say, self._cancel = home, say, cancel
+        self._last: dict[Profile, trial.Trial] = {}
+
+    def verify(self, step: Step, snapshot: Snapshot) -> str | None:
+        """Returns why the start could not be verified, or None when it was. A new complaint is a PaodingError."""
+        if step.host.launcher is None or (step.profile.is_desktop and not step.host.is_desktop):
+            return _("DSH Desktop's own dsh was not found.")
+        boot = partial(
+            trial.trial_boot,
+            step.host.launcher,
+            self._home,
+            step.profile,
+            disabled_rows=_NOT_ON_TRIAL,
+            environment=step.pnpm.launch.environment() | {MARK: snapshot.mark},
+            cancel=self._cancel,
+        )
+        self._say(_("Starting DSH in a throw-away home…"))
+        after = boot(deadline=START_SECONDS)
+        before = self._last.get(step.profile)
+        if before is None and after.complaints:
+            self._say(_("Starting it as it was before, to compare…"))
+            before = boot(replacements=snapshot.files, linger=0 if after.started else trial.LINGER_SECONDS)
+        doubt = self._compare(step.plugin.name, before or after, after)
+        self._last[step.profile] = after
+        return doubt
+
+    def _compare(self, plugin: str, before: trial.Trial, after: trial.Trial) -> str | None:
+        own = [one for one in after.complaints if f"{one.package}/".startswith(f"{plugin}/")]
+        new = [one for one in after.complaints if one not in before.complaints]
+        if after.started and not before.started:  # the earlier start never got as far as the other complaints
+            new = [one for one in new if one in own]
+        if new:
+            for line in after.output:
+                self._say(line)
+            raise PaodingError(_quoting(_("DSH had a new complaint when it started: {cause}"), new[0]))
+        if not after.started:
+            return _quoting(_("DSH did not start on trial before the upgrade either: {cause}"), after.complaints[0])
+        return _quoting(_("It did not load on trial before the upgrade either: {cause}"), own[0]) if own else None
+
+
+def _quoting(message: str, complaint: trial.Complaint) -> str:
+    return message.format(cause=str(complaint)[:_QUOTED_CHARACTERS])
