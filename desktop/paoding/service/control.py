@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ class Message(msgspec.Struct, frozen=True):
     name: str
     config: str
     request: Request | None = None
+    payload: bytes | None = None  # set when the answer is to be streamed
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -41,21 +42,40 @@ class _Endpoint(msgspec.Struct, frozen=True):
 
 def tell(home: Home, name: str, request: Request | None = None) -> Reply | None:
     """None if nothing is watching this home."""
-    published = read_bytes(_endpoint_file(home))
-    if published is None:
-        return None
-    from multiprocessing import AuthenticationError
-    from multiprocessing.connection import Client
-
-    try:
-        endpoint = msgspec.json.decode(published, type=_Endpoint)
-        with Client(endpoint.address, authkey=endpoint.key) as connection:
-            connection.send_bytes(msgspec.json.encode(Message(name, str(home.config), request)))
+    with _talking(home, Message(name, str(home.config), request)) as connection:
+        if connection is not None:
             if not connection.poll(_REPLY_TIMEOUT):
                 raise PaodingError(_("The running Paoding Desktop does not answer. Quit it and try again."))
             return msgspec.json.decode(connection.recv_bytes(), type=Reply)
-    except (OSError, EOFError, AuthenticationError, msgspec.MsgspecError):
-        return None  # it was killed, and left its address behind
+    return None
+
+
+def stream(home: Home, name: str, payload: bytes) -> Iterator[bytes]:
+    """The parts of an answer as they come. There are none if nothing is watching this home."""
+    with _talking(home, Message(name, str(home.config), payload=payload)) as connection:
+        while connection is not None:
+            yield connection.recv_bytes()
+
+
+@contextlib.contextmanager
+def _talking(home: Home, message: Message) -> Iterator["Connection | None"]:
+    """The block ends quietly when the other side does."""
+    published = read_bytes(_endpoint_file(home))
+    if published is None:
+        yield None
+        return
+    from multiprocessing import AuthenticationError
+    from multiprocessing.connection import Client
+
+    gone = contextlib.suppress(OSError, EOFError, AuthenticationError, msgspec.MsgspecError)
+    with gone, contextlib.ExitStack() as stack:
+        connection = None
+        with gone:  # it may have been killed, and left its address behind
+            endpoint = msgspec.json.decode(published, type=_Endpoint)
+            opened = stack.enter_context(Client(endpoint.address, authkey=endpoint.key))
+            opened.send_bytes(msgspec.json.encode(message))
+            connection = opened
+        yield connection
 
 
 def execute(home: Home, request: Request) -> Report:
@@ -80,8 +100,12 @@ def refuse_other_config(home: Home, message: Message) -> Report | None:
 
 
 @contextlib.contextmanager
-def serving(home: Home, answer: Callable[[Message], Reply]) -> Iterator[None]:
-    """Only for the holder of the instance lock."""
+def serving(
+    home: Home,
+    answer: Callable[[Message], Reply],
+    answer_in_parts: Callable[[Message], Generator[bytes, None, None]] | None = None,
+) -> Iterator[None]:
+    """Only for the holder of the instance lock. `answer_in_parts` serves `stream`, and is closed if the caller leaves."""
     from multiprocessing import AuthenticationError
     from multiprocessing.connection import Listener, answer_challenge, deliver_challenge
 
@@ -92,7 +116,12 @@ def serving(home: Home, answer: Callable[[Message], Reply]) -> Iterator[None]:
             deliver_challenge(connection, key)
             answer_challenge(connection, key)
             message = msgspec.json.decode(connection.recv_bytes(), type=Message)
-            connection.send_bytes(msgspec.json.encode(answer(message)))
+            if message.payload is None:
+                connection.send_bytes(msgspec.json.encode(answer(message)))
+            elif answer_in_parts:
+                with contextlib.closing(answer_in_parts(message)) as parts:
+                    for part in parts:
+                        connection.send_bytes(part)
 
     def accept(listener: Listener) -> None:
         with contextlib.suppress(OSError):  # the listener was closed

@@ -1,0 +1,1 @@
+"""The tray rows, the popup and the page for running hosts."""

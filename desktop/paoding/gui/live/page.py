@@ -1,0 +1,89 @@
+"""The page on which the bridge is installed and removed, and its links are shown."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QVBoxLayout
+
+from paoding.base.i18n import _
+from paoding.gui.widgets import Page, button, heading, label
+from paoding.service.live import LiveService
+from paoding.service.live_state import LiveState
+
+if TYPE_CHECKING:
+    from paoding.service.background import Services
+
+
+class ProfileCard(QFrame):
+    def __init__(self, live: LiveService, profile: str) -> None:
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.status, self.clashes = label(), label()
+        self.toggle = button("", lambda: live.set_installed(profile, profile not in live.state.installed))
+        self._profile = profile
+        grid = QGridLayout(self)
+        grid.setContentsMargins(14, 12, 14, 12)
+        grid.setColumnStretch(0, 1)
+        grid.addWidget(label(_('Profile "{name}"').format(name=profile), bold=True), 0, 0)
+        grid.addWidget(self.status, 1, 0)
+        grid.addWidget(self.clashes, 2, 0, 1, 2)
+        grid.addWidget(self.toggle, 0, 1, 2, 1, Qt.AlignmentFlag.AlignVCenter)
+
+    def refresh(self, state: LiveState) -> None:
+        installed = self._profile in state.installed
+        hosts = [host for host in state.hosts if host.profile == self._profile]
+        linked = [_("Linked to DSH on port {port}.").format(port=host.port) for host in hosts]
+        waiting = _("Installed. It links when DSH runs; restart DSH if it is running now.")
+        self.status.setText("\n".join(linked) or (waiting if installed else _("Not installed.")))
+        clashes = dict.fromkeys(clash.describe() for host in hosts for clash in host.clashes)
+        self.clashes.setText("\n".join(f"⚠ {clash}" for clash in clashes))
+        self.clashes.setVisible(bool(clashes))
+        self.toggle.setText(_("Remove the bridge") if installed else _("Install the bridge"))
+        self.toggle.setEnabled(not state.busy)
+
+
+class LivePage(Page):
+    def __init__(self, services: "Services") -> None:
+        super().__init__()
+        self._live = services.live
+        self.cards: dict[str, ProfileCard] = {}
+        self.message = label(bold=True)
+        self._card_column = QVBoxLayout()
+        introduction = _(
+            "The bridge is a small plugin that lets this app talk to DSH while it runs. "
+            "Installing it adds one row to a profile and downloads nothing."
+        )
+        self.column.addWidget(heading(_("Live link")))
+        self.column.addWidget(label(introduction))
+        self.column.addLayout(self._card_column)
+        self.column.addWidget(self.message)
+        self.column.addSpacing(10)
+        self.column.addWidget(label(_("What it adds"), bold=True, scale=1.15))
+        self.column.addLayout(_features())
+        self.column.addStretch()
+        self.refresh()
+
+    def refresh(self) -> None:
+        state = self._live.state
+        profiles = dict.fromkeys((*state.eligible, *state.installed))
+        for profile in profiles:
+            if profile not in self.cards:
+                self.cards[profile] = ProfileCard(self._live, profile)
+                self._card_column.addWidget(self.cards[profile])
+        for profile, card in self.cards.items():
+            card.setVisible(profile in profiles)
+            card.refresh(state)
+        self.message.setText(_("Working…") if state.busy else state.problem)
+        self.message.setVisible(state.busy or bool(state.problem))
+
+
+def _features() -> QFormLayout:
+    form = QFormLayout(horizontalSpacing=18, verticalSpacing=8)
+    for name, meaning in (
+        ("/btw", _("Ask a side question while the agent works. It is not interrupted, and nothing is saved.")),
+        ("/fresh", _("Carry a long conversation over into a new one, from a summary.")),
+        (_("Tray"), _("See which conversations are working, and hear when one finishes or needs approval.")),
+        (_("Pickers"), _("Choose from the tools and models that DSH really has.")),
+    ):
+        form.addRow(label(name, bold=True), label(meaning))
+    return form

@@ -1,0 +1,1 @@
+"""The link to a running DSH, and what is built on it."""

@@ -1,0 +1,199 @@
+"""The bridge and the links to running hosts. Until a host appears, all that runs here is a watch on a few folders."""
+
+import logging
+import queue
+import threading
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from paoding.base.errors import PaodingError, describe_os_error
+from paoding.base.i18n import _
+from paoding.host.home import Home
+from paoding.live import discovery, profiles
+from paoding.service.control import Message
+from paoding.service.live_state import LiveState
+from paoding.service.notices import Notice
+from paoding.service.watcher import ANY_NAME, Watcher
+
+if TYPE_CHECKING:
+    from paoding.inventory.model import Provider, Tool
+    from paoding.live.btw import Exchange
+    from paoding.service.live_features import LiveFeatures
+    from paoding.service.live_host import LinkedHost
+
+log = logging.getLogger(__name__)
+
+_LOOK, _STOP = "look", "stop"
+_DEBOUNCE = 0.05
+_POLL_INTERVAL = 3  # only where the system has no watches left to give
+
+
+def remove_bridge(home: Home) -> list[str]:
+    """From every profile, for `paoding uninstall`. Returns their names. Do not call it holding the write lock."""
+    from paoding.live import install
+
+    return install.remove(home)
+
+
+class LiveService:
+    """Every method returns at once. The callbacks are called from any thread."""
+
+    def __init__(
+        self,
+        home: Home,
+        on_change: Callable[[], None],
+        notify: Callable[[Notice], None],
+        on_catalog: "Callable[[Iterable[Tool], Iterable[Provider]], None]" = lambda _tools, _providers: None,
+    ) -> None:
+        self.home = home
+        self.state = LiveState()
+        # The tray sets these two: one shows an exchange, and the other says that it has grown.
+        self.present: Callable[[Exchange], None] | None = None
+        self.on_answer: Callable[[Exchange], None] = lambda _exchange: None
+        self._on_change, self._notify, self._on_catalog = on_change, notify, on_catalog
+        self._hosts: dict[str, LinkedHost] = {}
+        self._catalog: tuple[list[Tool], list[Provider]] = ([], [])
+        self._features: LiveFeatures | None = None
+        self._renewal_problem = ""
+        self._lock = threading.RLock()
+        self._inbox: queue.SimpleQueue[str | Callable[[], None]] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._work, name="live", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._inbox.put(_STOP)
+        self._thread.join(10)
+
+    @property
+    def features(self) -> "LiveFeatures":
+        from paoding.service.live_features import LiveFeatures
+
+        with self._lock:
+            self._features = self._features or LiveFeatures(self, self._notify)
+            return self._features
+
+    def host(self, key: str) -> "LinkedHost":
+        if host := self._hosts.get(key):
+            return host
+        from paoding.live.client import HostGoneError
+
+        raise HostGoneError
+
+    def set_installed(self, profile: str, installed: bool) -> Future[None]:
+        """The outcome is in `state`."""
+        finished: Future[None] = Future()
+
+        def change() -> None:
+            from paoding.live import install
+
+            problem = _problem_of(lambda: (install.install if installed else install.remove)(self.home, profile))
+            self._look()
+            self._publish(busy=False, problem=problem)
+            finished.set_result(None)
+
+        self._publish(busy=True, problem="")
+        self._inbox.put(change)
+        return finished
+
+    def answer_in_parts(self, message: Message) -> Generator[bytes, None, None]:
+        """For `control.serving`."""
+        if message.name == "btw" and message.payload:
+            yield from self.features.stream_to_command(message.payload)
+
+    def _work(self) -> None:
+        watcher = Watcher(self.home.root, lambda: self._inbox.put(_LOOK))
+        message: object = _LOOK
+        while message != _STOP:
+            if callable(message):
+                message()
+            all_watched = watcher.watch(self._watched())
+            self._look()
+            message = self._next(None if all_watched else _POLL_INTERVAL)
+        watcher.stop()
+        for host in self._hosts.values():
+            host.stop()
+
+    def _next(self, timeout: float | None) -> str | Callable[[], None]:
+        while True:
+            try:
+                message = self._inbox.get(timeout=timeout)
+            except queue.Empty:
+                return _LOOK
+            if message != _LOOK:
+                return message
+            timeout = _DEBOUNCE
+
+    def _watched(self) -> list[Path]:
+        folders = [self.home.profiles_dir, discovery.hosts_dir(self.home), *self.home.own_dir.glob("bridge-*/")]
+        paths = [folder / ANY_NAME for folder in folders]
+        _problem_of(lambda: paths.extend(profile.patch for profile in self.home.profiles()))
+        return paths
+
+    def _look(self) -> None:
+        problem = _problem_of(self._look_at_profiles)
+        if problem != self._renewal_problem:
+            self._renewal_problem = problem
+            self._publish(problem=problem)
+            if problem:
+                self._notify(Notice(_("The bridge could not be brought up to date"), problem, True, topic="bridge"))
+        _problem_of(self._look_for_hosts)
+
+    def _look_at_profiles(self) -> None:
+        installed = tuple(profile.name for profile in profiles.with_bridge(self.home))
+        self._publish(installed=installed, eligible=tuple(profile.name for profile in profiles.eligible(self.home)))
+        if installed:
+            from paoding.live import install
+
+            install.keep_current(self.home)
+
+    def _look_for_hosts(self) -> None:
+        found = discovery.running_hosts(self.home)
+        for key in self._hosts.keys() - found.keys():
+            self._hosts[key].stop()
+            del self._hosts[key]
+        for key in found.keys() - self._hosts.keys():
+            from paoding.live.client import HostClient
+            from paoding.service.live_host import LinkedHost
+
+            client = HostClient(key, found[key])
+            self._hosts[key] = LinkedHost(client, self.features.handlers, self._hosts_changed, self._notify)
+            self._hosts[key].start()
+
+    def _hosts_changed(self) -> None:
+        with self._lock:
+            hosts = list(self._hosts.values())
+            linked = tuple(state for host in hosts if (state := host.state))
+            self._publish(hosts=linked)
+            tools = {tool.name: tool for host in hosts for tool in host.catalog[0]}
+            providers = {provider.id: provider for host in hosts for provider in host.catalog[1]}
+            if (catalog := (list(tools.values()), list(providers.values()))) != self._catalog:
+                self._catalog = catalog
+                self._on_catalog(*catalog)
+        if len(linked) < len(hosts):  # a host that was killed changes no file
+            self._inbox.put(_LOOK)
+
+    def _publish(self, **changes: object) -> None:
+        with self._lock:
+            before, self.state = self.state, replace(self.state, **changes)  # type: ignore[arg-type]
+            changed = self.state != before
+        if changed:
+            self._on_change()
+
+
+def _problem_of(work: Callable[[], object]) -> str:
+    """Empty if it succeeds. The service must outlive any failure, a fault of ours included."""
+    try:
+        work()
+    except PaodingError as error:
+        return str(error)
+    except OSError as error:
+        return str(describe_os_error(error))
+    except Exception as error:
+        log.exception("Unexpected failure")
+        return _("Paoding Desktop failed unexpectedly ({cause}). The log has details.").format(cause=error)
+    return ""

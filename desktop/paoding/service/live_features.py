@@ -1,0 +1,108 @@
+"""Side questions and fresh starts, as the watching process serves them to DSH, the tray and the command line."""
+
+import contextlib
+import sys
+import threading
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from paoding.base.errors import PaodingError
+from paoding.base.i18n import _
+from paoding.live import conversations
+from paoding.live.btw import Exchange, SideQuestions
+from paoding.live.client import Cancel, HostClient
+from paoding.live.fresh import Fresh, FreshStart, preset_ids
+from paoding.live.link import Call, Handler
+from paoding.live.messages import printable
+from paoding.live.model import Conversation
+from paoding.service.live_questions import Part, Question, answer_in_parts
+from paoding.service.notices import Notice
+
+if TYPE_CHECKING:
+    from paoding.service.live import LiveService
+
+_PAGE_WAIT_MS = 1000
+
+
+class LiveFeatures:
+    """Only `ask` returns at once."""
+
+    def __init__(self, service: "LiveService", notify: Callable[[Notice], None]) -> None:
+        self._service, self._notify = service, notify
+        self.side_questions = SideQuestions(service.home)
+        self.handlers: dict[tuple[str, str], Handler] = {
+            ("command", "btw"): self._typed_btw,
+            ("command", "fresh"): self._typed_fresh,
+        }
+
+    def conversations(self) -> list[Conversation]:
+        return conversations.list_conversations(self._service.host(one.key).client for one in self._service.state.hosts)
+
+    def presets(self, host: str) -> list[str]:
+        return preset_ids(self._service.host(host).client)
+
+    def ask(self, conversation: Conversation, question: str) -> Exchange:
+        """The exchange goes on filling itself in."""
+        client, exchange = self._service.host(conversation.host).client, Exchange(conversation, question)
+        threading.Thread(target=self._answer, args=(client, exchange), name="btw", daemon=True).start()
+        return exchange
+
+    def start_fresh(
+        self,
+        conversation: Conversation,
+        preset: str,
+        *,
+        stop_turn: bool,
+        on_step: Callable[[str], None],
+        cancel: Cancel,
+    ) -> Fresh:
+        host = self._service.host(conversation.host)
+        start = FreshStart(
+            self._service.home, host.client, conversation.id, preset, stop_turn, _PAGE_WAIT_MS, on_step, cancel
+        )
+        fresh = start.run()
+        if not fresh.page_followed and host.state and not host.state.is_desktop:
+            host.open_in_browser(fresh.conversation.id)
+        return fresh
+
+    def stream_to_command(self, payload: bytes) -> Generator[bytes, None, None]:
+        parts = answer_in_parts(self._service.home, self.side_questions, msgspec.json.decode(payload, type=Question))
+        with contextlib.closing(parts):
+            try:
+                yield from map(msgspec.json.encode, parts)
+            except PaodingError as error:
+                yield msgspec.json.encode(Part(error=str(error), done=True))
+
+    def _answer(self, client: HostClient, exchange: Exchange) -> None:
+        for _piece in self.side_questions.ask(client, exchange):
+            self._service.on_answer(exchange)
+        self._service.on_answer(exchange)
+
+    def _typed_btw(self, call: Call) -> str:
+        """DSH logs and uploads what this returns or raises, so it is fixed text, with nothing of the exchange."""
+        question, present = call.input.strip(), self._service.present
+        exchange = Exchange(call.conversation, question) if question else self.side_questions.last(call.conversation.id)
+        if exchange is None:
+            raise PaodingError(_("There has been no side question here yet. Type one after /btw."))
+        if present:
+            present(exchange)
+            if question:
+                threading.Thread(target=self._answer, args=(call.client, exchange), name="btw", daemon=True).start()
+            return _("See Paoding Desktop's popup for the answer.")
+        if question:
+            exchange.cancel = call.cancel
+            self._answer(call.client, exchange)
+        if sys.stdout and sys.stdout.isatty():  # redirected, it would be a file
+            shown = printable("\n\n".join(filter(None, (exchange.question, exchange.answer, exchange.error))))
+            self._notify(Notice(_("Side question"), details=shown, topic="btw"))
+        if exchange.error:
+            raise PaodingError(_("The side question failed. Run `paoding btw` to see why."))
+        return _("The answer is ready. Run `paoding btw` to see it.")
+
+    def _typed_fresh(self, call: Call) -> str:
+        fresh = FreshStart(self._service.home, call.client, call.conversation.id, call.input, cancel=call.cancel).run()
+        if fresh.not_archived:  # the page has moved on, and would not show this
+            self._notify(Notice(_("Fresh start"), fresh.describe(), is_error=True, topic="fresh"))
+        return fresh.describe()

@@ -1,0 +1,28 @@
+"""What the front ends show of the bridge and of running hosts."""
+
+from dataclasses import dataclass
+
+from paoding.live.model import Clash, Conversation
+
+
+@dataclass(frozen=True)
+class HostState:
+    key: str
+    profile: str
+    port: int
+    clashes: tuple[Clash, ...] = ()
+    running: tuple[Conversation, ...] = ()
+    awaiting_approval: frozenset[str] = frozenset()  # conversation ids
+
+    @property
+    def is_desktop(self) -> bool:
+        return self.profile.lower() == "desktop"
+
+
+@dataclass(frozen=True)
+class LiveState:
+    installed: tuple[str, ...] = ()  # the profiles that have the bridge
+    eligible: tuple[str, ...] = ()  # those that could
+    hosts: tuple[HostState, ...] = ()  # the linked ones
+    busy: bool = False  # installing or removing
+    problem: str = ""  # why the last change to the bridge failed

@@ -1,0 +1,108 @@
+// Lets Paoding Desktop reach this host, through the host's own port and login. Every feature lives in the app.
+import { randomUUID } from 'node:crypto'
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { Link, jsonLines } from './link.mjs'
+import { describe, operations } from './operations.mjs'
+
+export const name = 'paoding-bridge'
+const PROTOCOL = 1
+const SERVICES = ['agents', 'commands', 'connection', 'llm', 'sessionController', 'tools', 'webServer']
+
+// An older host will not boot if a row throws or waits for a service, so this one does neither.
+export function apply(root, config) {
+  const warn = (error) => root.logger.warn(`${name}: ${error?.message ?? error}`)
+  root.inject(SERVICES, (ctx) => {
+    let unloaded = false
+    ctx.effect(() => () => { unloaded = true })
+    // Other plugins go first: whoever comes second to a name fails, and only we are ready for that.
+    Promise.allSettled([ctx.get('loader').await()]).then(() => unloaded || start(ctx, config)).catch(warn)
+  })
+}
+
+function start(ctx, config) {
+  const link = new Link(config.offline)
+  ctx.effect(() => () => link.close())
+  const clashes = [
+    ...offer('command', config.commands, (spec) => registerCommand(ctx, link, spec)),
+    ...offer('tool', config.tools, (spec) => registerTool(ctx, link, spec)),
+  ]
+  const ops = { ...operations(ctx, link), clashes: () => clashes }
+  const route = (path, fetch) => ctx.connection.fetch.register({ path, methods: ['POST'], requestBody: 'buffered', fetch })
+
+  route('/api/paoding.op', async (request) => {
+    const { op, args } = await request.json()
+    return jsonLines(request, async (send, signal) => {
+      if (!Object.hasOwn(ops, op)) throw new Error(`unknown operation ${op}`)
+      return ops[op](args, { send: (item) => send({ item }), signal })
+    })
+  })
+  route('/api/paoding.link', async (request) => {
+    const wanted = await request.json()
+    return jsonLines(request, async (send, signal) => {
+      const closed = link.open((item) => send({ item }), signal)
+      const listeners = relay(ctx, link, wanted)
+      link.send({ kind: 'hello', clashes, sessions: ctx.agents.list().map((agent) => describe(ctx, agent)) })
+      await closed
+      for (const stop of listeners) stop()
+    })
+  })
+  ctx.effect(() => announce(ctx, config))
+}
+
+/** Returns those whose name is taken. */
+function offer(kind, specs, register) {
+  return (specs ?? []).flatMap((spec) => {
+    try {
+      register(spec)
+      return []
+    } catch (error) {
+      return [{ kind, name: spec.name, cause: error.message }]
+    }
+  })
+}
+
+function registerCommand(ctx, link, spec) {
+  ctx.commands.register({
+    ...spec,
+    async handler({ agent, rawInput, signal }) {
+      const call = { kind: 'command', name: spec.name, input: rawInput, session: describe(ctx, agent) }
+      const { text, failed } = await link.call(call, signal)
+      return { kind: failed ? 'error' : 'success', text }
+    },
+  })
+}
+
+function registerTool(ctx, link, spec) {
+  ctx.tools.register({
+    ...spec,
+    isConcurrencySafe: () => true,
+    output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
+    async execute(input, { agent, signal }) {
+      const { text, failed } = await link.call({ kind: 'tool', name: spec.name, input, session: describe(ctx, agent) }, signal)
+      if (failed) throw new Error(text)
+      return text
+    },
+  })
+}
+
+/** Passes on the session events and host signals that the app asked for. It only listens, so it answers nothing. */
+function relay(ctx, link, { events, signals }) {
+  return [
+    ctx.on('agent/status', ({ agent }) => link.send({ kind: 'status', session: describe(ctx, agent) })),
+    ctx.on('session/event', (session, { type, data }) => {
+      if (events.includes(type)) link.send({ kind: 'event', sessionId: session.id, type, data })
+    }),
+    ...signals.map((signal) => ctx.on(signal, () => link.send({ kind: 'signal', name: signal }))),
+  ]
+}
+
+/** The file by which the app finds this host. A reloaded bridge takes a new name, so it cannot lose the old one's race. */
+function announce(ctx, { profile }) {
+  const file = ctx.get('dshHomePath')('paoding-desktop', 'hosts', `${process.pid}-${randomUUID()}.json`)
+  const login = ctx.connection.authenticatedUrl(`http://127.0.0.1:${ctx.webServer.port}`)
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+  writeFileSync(`${file}.tmp`, JSON.stringify({ format: PROTOCOL, pid: process.pid, profile, login }), { mode: 0o600 })
+  renameSync(`${file}.tmp`, file)
+  return () => rmSync(file, { force: true })
+}
