@@ -1,12 +1,21 @@
 """Every config that was applied, so that an earlier one can be brought back."""
 
+import difflib
+import json
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from paoding.base.errors import PaodingError
 from paoding.base.files import read_bytes, write_atomic
+from paoding.base.i18n import _
 
 KEPT = 200
+
+
+def diff(before: bytes, after: bytes, before_name: str, after_name: str) -> str:
+    old, new = (data.decode(json.detect_encoding(data), "replace").splitlines() for data in (before, after))
+    return "".join(line + "\n" for line in difflib.unified_diff(old, new, before_name, after_name, lineterm=""))
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,15 @@ class History:
         """Oldest first. A number never changes or comes back."""
         found = (Revision(int(path.stem), path) for path in self._folder.glob("*.yml") if path.stem.isdecimal())
         return sorted(found, key=lambda revision: revision.number)
+
+    def change(self, number: int) -> str:
+        """The diff from the config before it."""
+        revisions = {revision.number: revision for revision in self.revisions()}
+        if number not in revisions:
+            raise PaodingError(_("There is no config number {n} in the history.").format(n=number))
+        earlier = max((other for other in revisions if other < number), default=0)
+        before = revisions[earlier].read() if earlier else b""
+        return diff(before, revisions[number].read(), f"#{earlier}" if earlier else "/dev/null", f"#{number}")
 
     def record(self, data: bytes) -> None:
         revisions = self.revisions()
