@@ -84,8 +84,8 @@ def desktop(folder, env, *, tray=True):
             "dbus-daemon", "--config-file", folder / "bus.conf", "--print-address", stdout=subprocess.PIPE
         )
         screen.env["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().strip()
-        screen.start("openbox")
-        wait_for(lambda: screen.output("xdotool", "get_num_desktops"), "the window manager")
+        screen.start("openbox", "--startup", f"touch '{folder}/managed'")
+        wait_for((folder / "managed").exists, "the window manager")
         if tray:
             screen.start(
                 "trayer",

@@ -1,6 +1,6 @@
 """The app's own settings. The team lives in the config file, not here."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -16,6 +16,8 @@ class Settings(msgspec.Struct, frozen=True):
     dsh_path: str = ""
     pnpm_path: str = ""
     node_path: str = ""
+    language: Literal["system", "en", "zh_CN"] = "system"
+    theme: Literal["system", "light", "dark"] = "system"
     notifications: bool = True
     check_interval_hours: Annotated[float, msgspec.Meta(ge=0.25)] = 6
     # Asked only when the default registry fails. An empty address is never asked.

@@ -95,8 +95,11 @@ def _syntax_problem(error: MarkedYAMLError, text: str, path: Path) -> Problem:
         mark = error.context_mark
     if text[mark.index : mark.index + 1] == "\t":
         return Problem.at(path, _("YAML does not allow a tab here. Use spaces."), mark.line + 1)
+    line = min(mark.line, text.rstrip().count("\n")) + 1
+    if "stream end" in (error.problem or "") or "end of stream" in (error.problem or ""):
+        return Problem.at(path, _("This is not valid YAML: a bracket or a quote is never closed."), line)
     cause = ", ".join(part for part in (error.context, error.problem) if part)
-    return Problem.at(path, _("This is not valid YAML: {cause}.").format(cause=cause), mark.line + 1)
+    return Problem.at(path, _("This is not valid YAML: {cause}.").format(cause=cause), line)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from paoding.base.i18n import _, ngettext
 from paoding.gui import status
 from paoding.gui.actions import TeamActions
+from paoding.gui.updates.menu import UpdateRows
 from paoding.gui.widgets import menu_text, tooltip
 from paoding.service.background import Services
 
@@ -22,10 +23,13 @@ class TrayMenu:
         menu.addSeparator()
         menu.addActions([actions.open_config, actions.regenerate, actions.pause, actions.make_default])
         menu.addSeparator()
+        self._update_rows = UpdateRows(menu, menu.addSeparator(), services.updates, lambda: show("updates"))
+        menu.addAction(_("Settings…"), lambda: show(""))
         menu.addAction(actions.open_log)
         menu.addAction(_("Quit"), QApplication.quit)
 
     def refresh(self) -> None:
+        self._update_rows.refresh()
         state = self._services.team.state
         report = state.report
         hosts = [host.describe() for host in report.hosts] if report else []

@@ -25,4 +25,9 @@ def page_entries(services: Services, actions: TeamActions) -> list[PageEntry]:
 
         return OverviewPage(services.team, actions)
 
-    return [PageEntry("overview", _("Overview"), overview)]
+    def updates() -> QWidget:
+        from paoding.gui.updates.page import UpdatesPage
+
+        return UpdatesPage(services.updates)
+
+    return [PageEntry("overview", _("Overview"), overview), PageEntry("updates", _("Updates"), updates)]

@@ -45,7 +45,8 @@ class Shell(QObject):
 
     def refresh(self) -> None:
         health, sentence = status.describe(self._services.team.state)
-        self._tray.setIcon(icons.tray_icon(health))
+        is_busy = self._services.updates.state.is_upgrading
+        self._tray.setIcon(icons.tray_icon("working" if is_busy else health))
         self._tray.setToolTip(f"Paoding Desktop: {sentence}")
         self.actions.refresh()
         self._menu.refresh()
@@ -57,8 +58,8 @@ class Shell(QObject):
         if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
             self.show()
 
-    def _on_notice_clicked(self, _notice: Notice) -> None:
-        self.show("overview")
+    def _on_notice_clicked(self, notice: Notice) -> None:
+        self.show(notice.topic if notice.topic in ("updates", "live") else "overview")
 
     def _on_notice_pressed(self, notice: Notice) -> None:
         if notice.action:

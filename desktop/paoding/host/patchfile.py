@@ -13,6 +13,7 @@ from paoding.base.yamltree import Node
 
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_CONTENT = re.compile(r"(?!\.\.\.\s*$)\s*[^#\s]")
 _INSERT = re.compile(r" *-\s+insert:\s*(#.*)?$")
 # Rows cannot follow "[]", so it waits behind this comment until they are gone again.
 _SET_ASIDE = "# Paoding Desktop puts this back when its rows are removed: "
@@ -46,6 +47,8 @@ class PatchFile:
 
     @cached_property
     def root(self) -> Node:
+        if not any(map(_CONTENT.match, self.lines)):
+            return Node(None, 1)  # ruamel.yaml refuses a lone "..."
         text = "".join(self.lines)
         root = _parse(text if text.endswith(("\n", "\r")) else text + "\n", self.path)
         stray = root if not isinstance(root.value, list | None) else None

@@ -27,7 +27,12 @@ class Skill:
 
 def skill_roots(home: Home, workspace: Path | None) -> list[Path]:
     agents_home = Path(os.environ.get("DSH_AGENTS_HOME") or "~/.agents").expanduser().absolute()
-    in_project = [workspace / ".dsh/skills", workspace / ".agents/skills"] if workspace else []
+    in_project = []
+    if workspace:
+        repositories = (folder for folder in (workspace, *workspace.parents) if os.path.lexists(folder / ".git"))
+        # DSH looks at the top of the repository; the npm plugin looked in the workspace itself.
+        folders = dict.fromkeys((next(repositories, workspace), workspace))
+        in_project = [folder / skills for folder in folders for skills in (".dsh/skills", ".agents/skills")]
     return [*in_project, home.root / "skills", agents_home / "skills"]
 
 

@@ -13,7 +13,9 @@ from paoding.base.files import MEGABYTE
 from paoding.host.home import Home
 from paoding.service import control
 from paoding.service.notices import Notice
+from paoding.service.report import Request
 from paoding.service.team_service import TeamService
+from paoding.service.updates import Updates
 
 
 class FrontEnd(Protocol):
@@ -31,16 +33,21 @@ class FrontEnd(Protocol):
 class Services:
     home: Home
     team: TeamService
+    updates: Updates
 
 
 @contextlib.contextmanager
 def running(home: Home, front_end: FrontEnd) -> Iterator[Services]:
     _log_to_file()
-    services = Services(home, TeamService(home, front_end.state_changed, front_end.notify))
+    changed, notify = front_end.state_changed, front_end.notify
+    team = TeamService(home, changed, notify)
+    updates = Updates(home, changed, notify, lambda: team.submit(Request(), quietly=True).result())
+    services = Services(home, team, updates)
     with contextlib.ExitStack() as stack:
         stack.enter_context(control.serving(home, lambda message: _answer(services, front_end, message)))
-        services.team.start()
-        stack.callback(services.team.stop)
+        for service in (team, updates):
+            service.start()
+            stack.callback(service.stop)
         yield services
 
 
@@ -51,6 +58,8 @@ def _answer(services: Services, front_end: FrontEnd, message: control.Message) -
         report = refusal or team.submit(message.request, quietly=True).result()
     elif message.name in ("pause", "resume"):
         team.set_paused(message.name == "pause")
+    elif message.name == "updates-changed":
+        services.updates.reload()
     elif message.name == "quit":
         front_end.quit()
     return control.Reply(os.getpid(), team.state.paused, message.name == "show" and front_end.show(), report)

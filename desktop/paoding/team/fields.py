@@ -36,7 +36,7 @@ class Fields:
         # Matching is slow enough to matter in a file with thousands of faults.
         if len(self.errors) + len(self.warnings) > _MAX_SUGGESTIONS:
             return message
-        nearest = difflib.get_close_matches(word.lower()[:80], list(valid), n=1, cutoff=0.7)
+        nearest = difflib.get_close_matches(word.lower()[:80], list(valid), n=1, cutoff=0.75)
         return message + " " + _('Did you mean "{name}"?').format(name=nearest[0]) if nearest else message
 
     def section(self, node: Node, keys: Collection[str]) -> dict[str, Node]:
@@ -99,6 +99,8 @@ class Fields:
         for item in node.sequence:
             if name := (item.text or "").strip():
                 found.setdefault(name, item)
+            elif limits_tools and isinstance(item.value, dict | list):
+                self.refuse(item, _("Each item of {key} must be a plain name.").format(key=key))
             else:
                 self.warn(item, _("An item of {key} is not a name, and is ignored.").format(key=key))
         return found
