@@ -99,6 +99,7 @@ def edit_somehow(draw, form):
         lambda: team.tick_main_tools(draw(tool_names), draw(st.booleans())),
         lambda: team.tick(("main_agent_skills",), [draw(skill_names)], draw(st.booleans())),
         lambda: team.add_role(new_key),
+        lambda: TeamForm(form).put(("short_wording",), draw(st.booleans())),
         lambda: team.restore_role(draw(st.sampled_from(CONFIGURABLE_ROLES))),
         lambda: team.use_template(draw(st.sampled_from(["lite", "research", "full"]))),
         lambda: TeamForm(form, draw(st.sampled_from(["/srv/new", "C:\\我的 #1"]))).adopt(team.settings()),

@@ -38,6 +38,8 @@ def config_bytes(home: Home) -> bytes:
 
 def load(home: Home, known: Saved | None = None) -> Saved:
     data = config_bytes(home)
+    if known and known.data and not data:  # an editor may be halfway through saving it
+        raise PaodingError(Problem.at(home.config, _("The config file is missing or empty.")))
     return known if known and known.data == data else Saved(data, read_form(data, home.config))
 
 
@@ -62,7 +64,7 @@ class Session:
         """Take in the file as it now is."""
         undecided = self.collisions
         if settled(self.form) == saved.form:
-            self.form, collided = dict(saved.form), []
+            self.form, collided = dict(saved.form), list[Key]()
         else:
             self.form, collided = merge(self.saved.form, self.form, saved.form)
         self.saved, self._collided = saved, list(dict.fromkeys((*undecided, *collided)))

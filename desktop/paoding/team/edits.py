@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from paoding.base.bundled import preset_data
@@ -23,6 +23,12 @@ def templates() -> dict[str, str]:
         "research": _("Only web and repository search"),
         "full": _("Every built-in role, and every MCP tool for the main agent"),
     }
+
+
+def granted(allow: Collection[str], names: Iterable[str]) -> set[str]:
+    """Those of `names` that a tool list gives. Quick enough for hundreds of each at every click."""
+    listed, patterns = set(allow), [name for name in allow if tools.is_pattern(name)]
+    return {name for name in names if name in listed or (patterns and tools.grants(patterns, name))}
 
 
 class TeamForm:
@@ -95,7 +101,9 @@ class TeamForm:
 
     def role_skills(self, role: str, settings: Form | None = None) -> tuple[str, ...]:
         found = (settings or self.settings()).items()
-        return tuple(sorted(key[1] for key, roles in found if key[0] == "skills" and role in roles))
+        return tuple(
+            sorted(key[1] for key, roles in found if key[0] == "skills" and isinstance(roles, tuple) and role in roles)
+        )
 
     def role_tools(self, role: str) -> tuple[str, ...]:
         """As they are listed: wildcards and absent tools included."""
@@ -114,7 +122,7 @@ class TeamForm:
         changed, team = _with_both_shells(names, on), self.team()
         extra = set(team.extra) - (set() if on else changed)
         given = tools.main_tools(replace(team, extra=tuple(extra), remove=()))[0]
-        covered = {name for name in changed if not tools.is_pattern(name) and tools.grants(given, name)}
+        covered = granted(given, (name for name in changed if not tools.is_pattern(name)))
         if on:
             extra, remove = extra | (changed - covered), set(team.remove) - _with_both_shells(changed, on=False)
         else:

@@ -17,7 +17,7 @@ from paoding.team.model import CONFIGURABLE_ROLES
 from paoding.team.parse import ROLE_KEYS, TEAM_KEYS
 from paoding.team.splice import Key
 
-Value = str | tuple[str, ...]  # a list is kept sorted; the file keeps its own order
+Value = str | bool | tuple[str, ...]  # a list is kept sorted; the file keeps its own order
 Form = dict[Key, Value]
 
 CHOICES = {
@@ -84,6 +84,8 @@ def read_form(data: bytes, path: Path) -> Form:
         raise PaodingError(Problem.at(path, _('The config must be a mapping of "key: value" lines.'), root.line))
     top = _children((), root)
     form = {**dict(_settings((), top, ("profile", "patch_layer"))), **dict(_team((), top))}
+    if "short_wording" in top and top["short_wording"].value is False:
+        form["short_wording",] = False
     for name, node in _children(("workspaces",), top.get("workspaces")).items():
         if name and name.isprintable() and isinstance(node.value, dict):
             key = team_key(name)
@@ -123,6 +125,8 @@ def _names(key: Key, node: yamltree.Node) -> tuple[str, ...]:
 
 def tidy(name: str, value: Value | None) -> Value | None:
     """What the setting `name` holds once `value` is written. None stands for its default."""
+    if isinstance(value, bool):
+        return None if value else False  # the one switch there is, short_wording, is on by default
     if not isinstance(value, str):
         return tuple(sorted(set(value))) if value else None
     if name in CHOICES:

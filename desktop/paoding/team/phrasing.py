@@ -15,8 +15,10 @@ def inline(value: Any, quote: str = "") -> str:
         return "{" + ", ".join(f"{inline(key)}: {inline(item)}" for key, item in value.items()) + "}"
     if isinstance(value, tuple):
         return "[" + ", ".join(map(inline, value)) + "]"
+    if isinstance(value, bool):
+        return flow(value)
     if quote == "'" and value.isprintable():
-        return "'" + value.replace("'", "''") + "'"
+        return "'" + str(value).replace("'", "''") + "'"
     if _WORDS.fullmatch(value):
         return f'"{value}"' if quote == '"' else str(value)
     return flow(value)

@@ -1,0 +1,48 @@
+"""Work that reads or parses files, kept off the GUI thread."""
+
+import contextlib
+import logging
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from paoding.base.errors import PaodingError, describe_os_error
+from paoding.base.i18n import _
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+
+class Jobs(QObject):
+    _finished = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def run(
+        self, work: Callable[[], Result], done: Callable[[Result], object], failed: Callable[[PaodingError], object]
+    ) -> None:
+        """`done` or `failed` is called on the GUI thread."""
+
+        def in_background() -> None:
+            try:
+                outcome = partial(done, work())
+            except PaodingError as error:
+                outcome = partial(failed, error)
+            except OSError as error:
+                outcome = partial(failed, PaodingError(describe_os_error(error)))
+            except Exception as error:  # or the page would wait for ever
+                log.exception("Unexpected failure")
+                message = _("Paoding Desktop failed unexpectedly ({cause}). The log has details.")
+                outcome = partial(failed, PaodingError(message.format(cause=error)))
+            with contextlib.suppress(RuntimeError):  # the widget is gone
+                self._finished.emit(outcome)
+
+        threading.Thread(target=in_background, name="editor", daemon=True).start()
+
+    def _deliver(self, outcome: Callable[[], object]) -> None:
+        outcome()

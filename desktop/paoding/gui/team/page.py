@@ -1,0 +1,134 @@
+"""The Team page: the picture, the editor beside it, and the way to the file."""
+
+from functools import partial
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from paoding.base.i18n import _, ngettext
+from paoding.gui.team.agent_panel import AgentPanel
+from paoding.gui.team.cards import cards
+from paoding.gui.team.collisions import CollisionDialog
+from paoding.gui.team.desk import Desk
+from paoding.gui.team.parts import Banner, page_layout, row
+from paoding.gui.team.picture import Picture
+from paoding.gui.team.review import ReviewDialog
+from paoding.gui.team.toolbar import Toolbar
+from paoding.gui.widgets import button, confirm, heading, label
+from paoding.service.background import Services
+
+
+class TeamPage(QWidget):
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._services, self._seen = services, tuple[object, ...]()
+        self.desk = desk = Desk(services, self)
+        self.toolbar = Toolbar(desk, self)
+        self.file_banner = Banner(self, _("Open config"), self._open_config)
+        self.collision_banner = Banner(self, _("Compare…"), self._compare)
+        self.picture, self.panel = Picture(), AgentPanel(desk)
+        self.add_role = button(_("&Add a role…"), self.panel.add_role)
+        self.status = label()
+        self.discard = button(_("&Discard"), self._discard)
+        self.save = button(_("Preview and &save…"), self._save)
+        self._lay_out()
+        QShortcut(QKeySequence.StandardKey.Save, self, self.save.click)
+        self.picture.chosen.connect(lambda agent: desk.look_at(desk.workspace, agent))
+        desk.changed.connect(self._redraw)
+        self._show_state()
+        desk.reload()
+
+    def has_unsaved_changes(self) -> bool:
+        return self.desk.session.is_dirty
+
+    def refresh(self) -> None:
+        self.desk.reload()
+        seen = (self._services.team.state.report, self._services.inventory.state)
+        if len(self._seen) != len(seen) or any(new is not old for new, old in zip(seen, self._seen, strict=True)):
+            self._seen = seen
+            self._redraw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.desk.is_loaded and not event.spontaneous():
+            self.desk.rescan()
+
+    def _lay_out(self) -> None:
+        title = heading(_("Team"))
+        title.setWordWrap(False)
+        top = row(title, self.toolbar, stretch=1)
+        top.setSpacing(18)
+        left = QVBoxLayout()
+        left.setSpacing(6)
+        left.addWidget(self.picture, 1)
+        left.addWidget(self.add_role)
+        self.picture.setFixedWidth(self.fontMetrics().averageCharWidth() * 40)
+        middle = QHBoxLayout()
+        middle.setSpacing(18)
+        middle.addLayout(left)
+        middle.addWidget(self.panel, 1)
+        layout = page_layout(self)
+        layout.addLayout(top)
+        layout.addWidget(self.file_banner)
+        layout.addWidget(self.collision_banner)
+        layout.addLayout(middle, 1)
+        layout.addLayout(row(self.status, self.discard, self.save))
+
+    def _redraw(self) -> None:
+        desk = self.desk
+        if desk.is_loaded:
+            drawn = cards(desk)
+            card = next((card for card in drawn if card.key == desk.agent), drawn[0])
+            desk.agent = card.key
+            self.toolbar.chooser.refresh()
+            self.picture.show_cards(drawn, card.key)
+            self.panel.show_agent(card)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        desk, is_dirty, count = self.desk, self.has_unsaved_changes(), len(self.desk.session.collisions)
+        for widget in (self.toolbar, self.panel, self.add_role):
+            widget.setEnabled(desk.is_loaded)
+        self.file_banner.say(self._file_trouble())
+        collided = ngettext(
+            "The config file was changed elsewhere, and {n} change collides with yours.",
+            "The config file was changed elsewhere, and {n} changes collide with yours.",
+            count,
+        )
+        self.collision_banner.say(collided.format(n=count) if count else "")
+        self.status.setText(desk.note or (_("Unsaved changes") if is_dirty else ""))
+        self.discard.setEnabled(is_dirty)
+        self.save.setEnabled(is_dirty and not desk.unreadable)
+
+    def _file_trouble(self) -> str:
+        report = self._services.team.state.report
+        if self.desk.unreadable:
+            advice = _("Nothing can be saved here until the file is mended, or restored from History.")
+            return f"{self.desk.unreadable.problems[0].brief()}\n{advice}"
+        errors = report.errors if report else ()
+        return "\n".join([problem.brief() for problem in errors if problem.path == str(self._services.home.config)][:3])
+
+    def _open_config(self) -> None:
+        config = self._services.home.config
+        any(QDesktopServices.openUrl(QUrl.fromLocalFile(place)) for place in (config, config.parent))
+
+    def _compare(self) -> None:
+        CollisionDialog(self, self.desk).open()
+
+    def _discard(self) -> None:
+        if confirm(self, _("Discard your unsaved changes?"), _("This covers every team."), _("Discard")):
+            self.desk.session.discard()
+            self.desk.tell("")
+
+    def _save(self) -> None:
+        self.save.setEnabled(False)
+        self.desk.reload(self._review)  # while watching is paused, nothing else would notice an outside edit
+
+    def _review(self) -> None:
+        session = self.desk.session
+        self._show_state()
+        if session.collisions:
+            self._compare()
+        elif session.is_dirty and not self.desk.unreadable:
+            prepare = partial(session.saved.request, dict(session.form), self._services.home.config)
+            ReviewDialog(self, self.desk, _("Preview"), prepare).open()

@@ -1,0 +1,170 @@
+"""Small widgets of the Team and History pages."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter, QTextCharFormat
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from paoding.base.i18n import _
+from paoding.gui.widgets import PAGE_MARGIN, button, label
+
+_DIFF_LINES = 600
+
+
+def row(*items: QWidget, stretch: int = 0) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    for index, item in enumerate(items):
+        layout.addWidget(item, int(index == stretch))
+    return layout
+
+
+def page_layout(page: QWidget) -> QVBoxLayout:
+    layout = QVBoxLayout(page)
+    layout.setSpacing(12)
+    layout.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 16)
+    return layout
+
+
+class Fields(QGridLayout):
+    """Captions and fields, each with its hint close beneath. QFormLayout would spread wrapped hints out."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setContentsMargins(16, 16, 16, 16)
+        self.setHorizontalSpacing(16)
+        self.setVerticalSpacing(12)
+        self.setColumnStretch(1, 1)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def add(self, caption: str, field: QWidget, hint: QLabel | None = None) -> None:
+        title, column, index = QLabel(caption), QVBoxLayout(), self.rowCount()
+        title.setBuddy(field)
+        title.setMinimumHeight(field.sizeHint().height())
+        column.setSpacing(3)
+        column.addWidget(field)
+        if hint:
+            column.addWidget(hint)
+        self.addWidget(title, index, 0, Qt.AlignmentFlag.AlignTop)
+        self.addLayout(column, index, 1)
+
+
+class Banner(QFrame):
+    """Something that stands in the way of saving, and the button that deals with it."""
+
+    def __init__(self, parent: QWidget, action: str, run: Callable[[], object]) -> None:
+        super().__init__(parent, objectName="banner")
+        self.setStyleSheet("#banner { border: 2px solid palette(highlight); border-radius: 6px; }")
+        self.text, self.button = label(), button(action, run)
+        self.setLayout(row(self.text, self.button))
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.text.setText(text)
+        self.setVisible(bool(text))
+
+
+class TextBox(QPlainTextEdit):
+    """Text to read, select and scroll, by keyboard too."""
+
+    def __init__(self, name: str, text: str = "") -> None:
+        super().__init__(text, readOnly=True, tabChangesFocus=True)
+        self.setAccessibleName(name)
+        self.setTextInteractionFlags(self.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
+
+
+class DiffView(TextBox):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self._highlighter = _DiffHighlighter(self.document())
+
+    def show_diff(self, diff: str) -> None:
+        lines = diff.splitlines()
+        more = [_("…and {n} more").format(n=len(lines) - _DIFF_LINES)] if lines[_DIFF_LINES:] else []
+        self.setPlainText("\n".join((*lines[:_DIFF_LINES], *more)))
+
+
+class _DiffHighlighter(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        style = QTextCharFormat()
+        if text.startswith(("+++ ", "--- ", "@@")):
+            style.setForeground(QColor(128, 128, 128))
+        elif text.startswith(("+", "-")):  # translucent, to suit a light and a dark background alike
+            style.setBackground(QColor(46, 160, 67, 64) if text[0] == "+" else QColor(248, 81, 73, 64))
+        self.setFormat(0, self.currentBlock().length(), style)
+
+
+class Dialog(QDialog):
+    """A column, above Cancel and the one button that goes ahead. It is shown with `open()`."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent, windowTitle=title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(self.fontMetrics().height() * 26)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.go = QPushButton(verb, default=True)
+        self.buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons.accepted.connect(self.go_ahead)
+        self.buttons.rejected.connect(self.reject)
+        self.column = QVBoxLayout()
+        layout = QVBoxLayout(self)
+        layout.setSpacing(12)
+        layout.setContentsMargins(18, 18, 18, 18)
+        layout.addLayout(self.column, 1)
+        layout.addWidget(self.buttons)
+
+    def go_ahead(self) -> None:
+        self.accept()
+
+
+class NameDialog(Dialog):
+    """Asks for one line. `problem` says what is wrong with it, as it is typed."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        verb: str,
+        prompt: str,
+        problem: Callable[[str], str],
+        then: Callable[[str], object],
+    ) -> None:
+        super().__init__(parent, title, verb)
+        self._problem, self._then = problem, then
+        self.field, self._hint = QLineEdit(), label(muted=True)
+        self.field.setAccessibleName(title)
+        self._hint.setMinimumHeight(self.fontMetrics().lineSpacing() * 2)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for widget in (label(prompt), self.field, self._hint):
+            self.column.addWidget(widget)
+        self.field.textChanged.connect(self._check)
+
+    def ask(self, suggestion: str = "") -> None:
+        self.field.setText(suggestion)
+        self.field.selectAll()
+        self.field.setFocus()
+        self._check()
+        self.open()
+
+    def go_ahead(self) -> None:
+        self._then(self.field.text().strip())
+        self.accept()
+
+    def _check(self) -> None:
+        text = self.field.text().strip()
+        problem = self._problem(text) if text else ""
+        self._hint.setText(problem)
+        self.go.setEnabled(bool(text) and not problem)
