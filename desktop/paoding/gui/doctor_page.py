@@ -1,0 +1,147 @@
+"""The doctor: what is wrong, and the fixes on offer."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QProgressBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from paoding.base.i18n import _, ngettext
+from paoding.doctor import wording
+from paoding.doctor.model import SEVERITY, Finding, Fix, Result, Status
+from paoding.gui import icons
+from paoding.gui.widgets import Page, button, heading, label, menu_text, tooltip
+from paoding.service.background import Services
+from paoding.service.doctor import DoctorState
+
+_ICONS: dict[Status, icons.Health] = {"ok": "fine", "skipped": "paused", "warning": "attention", "error": "attention"}
+_LISTED = 20
+
+
+class DoctorPage(Page):
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._doctor, self._root = services.doctor, services.home.root
+        self._shown: DoctorState | None = None
+        self.offers: dict[Fix, QCheckBox] = {}
+        self.headline, self.message = heading(), label()
+        self.message.setMinimumWidth(1)  # a long path must not widen the window
+        self._busy = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self._busy.setFixedHeight(4)
+        self.fix = button("", self._fix)
+        self.check = button(_("Check again"), self._doctor.check)
+        self.stop = button(_("Stop"), self._doctor.cancel)
+        self.undo = button(_("Undo the last fixes"), self._doctor.undo)
+        self.export = button(_("Export diagnostics…"), self._export)
+        buttons = QHBoxLayout()
+        for one in (self.fix, self.check, self.stop, self.undo):
+            buttons.addWidget(one)
+        buttons.addStretch()
+        buttons.addWidget(self.export)
+        self._list = QWidget()
+        promise = _("DSH is tried on a copy of your files. A fix is backed up first, and can be undone.")
+        for widget in (self.headline, label(promise, muted=True)):
+            self.column.addWidget(widget)
+        self.column.addLayout(buttons)
+        for part in (self._busy, self.message, self._list):
+            self.column.addWidget(part)
+        self.column.addStretch()
+
+    def refresh(self) -> None:
+        if self._doctor.state == DoctorState():
+            self._doctor.check()
+        state, before = self._doctor.state, self._shown
+        if state is before:
+            return
+        self._shown, is_busy = state, bool(state.activity)
+        self.headline.setText(state.activity or (wording.headline(state.diagnosis) if state.diagnosis else _("Doctor")))
+        self.message.setText(state.message)
+        self.message.setVisible(bool(state.message))
+        self._busy.setVisible(is_busy)
+        self.stop.setVisible(is_busy)
+        self.undo.setVisible(state.can_undo)
+        for one in (self.check, self.undo, self.export):
+            one.setEnabled(not is_busy)
+        if before is None or before.results is not state.results:
+            self._fill(state.results)
+        self._count_fixes()
+
+    def _fill(self, results: tuple[Result, ...]) -> None:
+        self.offers = {}
+        earlier, self._list = self._list, QWidget()
+        self.column.replaceWidget(earlier, self._list)
+        earlier.hide()
+        earlier.deleteLater()
+        rows = QVBoxLayout(self._list)
+        rows.setContentsMargins(0, 4, 0, 0)
+        rows.setSpacing(8)
+        for result in sorted(results, key=lambda one: -max(SEVERITY.index(one.status), 1)):
+            rows.addWidget(self._card(result))
+
+    def _card(self, result: Result) -> QWidget:
+        is_fault = result.status in ("warning", "error")
+        card = QFrame(frameShape=QFrame.Shape.StyledPanel if is_fault else QFrame.Shape.NoFrame)
+        grid = QGridLayout(card)
+        grid.setContentsMargins(*((11, 10, 11, 10) if is_fault else (12, 0, 12, 0)))
+        grid.setSpacing(6)
+        grid.setColumnStretch(1, 1)
+        icon = QLabel()
+        icon.setPixmap(icons.icon(_ICONS[result.status]).pixmap(18, 18))
+        grid.addWidget(icon, 0, 0)
+        grid.addWidget(label(result.title, bold=is_fault), 0, 1)
+        grid.addWidget(label(wording.status_name(result.status), muted=not is_fault), 0, 2, Qt.AlignmentFlag.AlignRight)
+        listed = [one for number, one in enumerate(result.findings) if number < _LISTED or one.fix]
+        for finding in listed:
+            for widget in self._lines(finding):
+                grid.addWidget(widget, grid.rowCount(), 1, 1, 2)
+        if more := len(result.findings) - len(listed):
+            grid.addWidget(label(_("…and {n} more").format(n=more), muted=True), grid.rowCount(), 1)
+        return card
+
+    def _lines(self, finding: Finding) -> list[QWidget]:
+        problem, text = finding.problem, finding.problem.message
+        if problem.path:
+            # Several files share one name, so the folder is part of the answer.
+            path = Path(problem.path)
+            name = str(path.relative_to(self._root) if self._root in path.parents else path)
+            place = _("{file}, line {line}").format(file=name, line=problem.line) if problem.line else name
+            text = f"{place}: {text}"
+        line = label(text, muted=finding.status in ("ok", "skipped"))
+        line.setMinimumWidth(1)
+        if finding.fix is None:
+            return [line]
+        box = self.offers[finding.fix] = QCheckBox(menu_text(_("Fix: {fix}").format(fix=finding.fix.label), 90))
+        box.setToolTip(tooltip(finding.fix.label))
+        box.setChecked(True)
+        box.toggled.connect(self._count_fixes)
+        return [line, box]
+
+    def _chosen(self) -> list[Fix]:
+        diagnosis = self._doctor.state.diagnosis
+        return [
+            fix for fix in (diagnosis.fixes if diagnosis else ()) if fix in self.offers and self.offers[fix].isChecked()
+        ]
+
+    def _count_fixes(self) -> None:
+        count, state = len(self._chosen()), self._doctor.state
+        self.fix.setText(ngettext("Make {n} fix", "Make {n} fixes", count).format(n=count))
+        self.fix.setVisible(bool(state.diagnosis and self.offers))
+        self.fix.setEnabled(count > 0 and not state.activity)
+
+    def _fix(self) -> None:
+        self._doctor.fix(self._chosen())
+
+    def _export(self) -> None:
+        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        suggested = str(Path(folder, "paoding-diagnostics.txt"))
+        if chosen := QFileDialog.getSaveFileName(self, _("Export diagnostics"), suggested)[0]:
+            self._doctor.export(Path(chosen))
