@@ -1,7 +1,8 @@
 // Written by Paoding Desktop. Holds each agent on a preset to its own tools and prompt text.
 //   main   {allow, deny}: tool names, where * and ? are wildcards
 //   roles  [{name, allow, persona?}]: children that run on this same preset
-//   labels [{name, label}]: display names of roles
+//   delegates [{name, label?}]: the role tools, with their display names
+//   short  whether to use the shorter wording; `shorten` and its table are appended to this file
 // Names are matched on every request, so an MCP server may come and go.
 export const name = 'paoding-team'
 export const inject = ['systemPrompt', 'tools']
@@ -35,7 +36,7 @@ function explainsOnlyHiddenTools(name, tools, rule) {
 export function apply(ctx, config) {
   const main = compile(config.main), nobody = compile({})
   const roles = new Map((config.roles ?? []).map((role) => [role.name, compile(role)]))
-  const labels = new Map((config.labels ?? []).map(({ name, label }) => [name, label]))
+  const labels = new Map((config.delegates ?? []).map(({ name, label }) => [name, label]))
   const views = new WeakMap() // agent -> what its last request showed it
 
   const isChild = (agent) => agent?.session.header.origin === 'subagent'
@@ -72,7 +73,7 @@ export function apply(ctx, config) {
     if (agent) views.set(agent, view)
     const wanted = ({ name }) => !explainsOnlyHiddenTools(name, tools, rule)
     const cwd = agent && (ctx.get('workingDirectory')?.get(agent.session) ?? agent.session.header.cwd)
-    return {
+    const trimmed = {
       ...prompt,
       tools: prompt.tools.filter((tool) => rule.has(tool.name)),
       sections: prompt.sections.filter(wanted).flatMap((section) => trimSection(section, view)),
@@ -80,6 +81,7 @@ export function apply(ctx, config) {
       // The host's templates have no escape for "{{", but it does not rescan a variable's value.
       variables: { ...prompt.variables, paoding_braces: '{{', cwd: cwd ?? prompt.variables.cwd ?? '.' },
     }
+    return config.short ? shorten(trimmed, (tool) => labels.has(tool)) : trimmed
   }, { prepend: true })
 
   // Hiding a tool does not stop a model that calls it anyway.

@@ -26,6 +26,10 @@ def delegate(role):
     return Call(role, {"description": "scripted task", "prompt": "scripted-child-task"})
 
 
+def json_bytes(value):
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())
+
+
 def text_of(content):
     if isinstance(content, list):
         return "\n".join(block["text"] for block in content if block.get("type") == "text")
@@ -62,6 +66,15 @@ class Request:
     @property
     def effort(self):
         return self.body.get("reasoning_effort") or self.body.get("output_config", {}).get("effort")
+
+    @property
+    def schema_bytes(self):
+        return sum(map(json_bytes, self.schemas.values()))
+
+    @property
+    def overhead(self):
+        """What every request repeats: the tool schemas and the system prompt."""
+        return self.schema_bytes + len(self.system.encode())
 
     def tool_results(self):
         for message in self.body["messages"]:

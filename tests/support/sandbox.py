@@ -30,6 +30,8 @@ class Sandbox:
             "NO_PROXY": "127.0.0.1,localhost",
         }
 
+        (root / ".npmrc").write_text("registry=http://127.0.0.1:9/\n")  # or version checks would look outside
+
     def write(self, path, content):
         """`path` is absolute, or relative to DSH's home."""
         path = self.home.root / path

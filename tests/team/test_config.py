@@ -51,7 +51,7 @@ def test_overrides_names_and_personas(box):
     assert rows["delegation-design"]["persona"].endswith(
         "\n\n# This line is persona text, not a comment.\n  Keep this indent."
     )
-    assert {label["label"] for label in rows["paoding-team"]["labels"]} == {"Scout", "画师"}
+    assert [role.get("label") for role in rows["paoding-team"]["delegates"]] == ["Scout", "画师", None, None]
     assert 'Did you mean "read"?' in messages(report.warnings)
 
 

@@ -106,10 +106,19 @@ def test_the_main_agent_has_its_21_tools_and_no_text_about_others(host, switch):
     host.open("orchestrator", switch=switch)
     (request,) = host.turn()
     assert request.tools == MAIN
-    assert "orchestrator of a team of agents, running on deepseek-" in request.system
+    assert "orchestrator, running on deepseek-" in request.system
     assert "never resend it" in request.system
     assert all(f"- {role}: " in request.system for role in ROLES)
-    for trace in ("instructions-of-", "mcp_resource", "web_fetch", "overwriting it", "workflow", "codegraph", "charts"):
+    for trace in (
+        "instructions-of-",
+        "mcp_resource",
+        "web_fetch",
+        "overwriting it",
+        "present",
+        "workflow",
+        "codegraph",
+        "charts",
+    ):
         assert trace not in request.system + request.conversation
 
 

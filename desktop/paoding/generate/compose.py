@@ -18,8 +18,10 @@ def fork_provider(role: str) -> str:
 
 
 class Composer:
-    def __init__(self, generation: Generation, standard_rows: Sequence[Row] | None, hook: str) -> None:
-        self._generation, self._hook = generation, hook
+    def __init__(
+        self, generation: Generation, standard_rows: Sequence[Row] | None, hook: str, short_wording: bool
+    ) -> None:
+        self._generation, self._hook, self._short_wording = generation, hook, short_wording
         self._base = preset_data("base-rows.yml")
         self._standard = standard_rows or self._base["rows"]
 
@@ -29,8 +31,7 @@ class Composer:
         rules: dict[str, Any] = {"main": {"allow": team.allow} | ({"deny": team.deny} if team.deny else {})}
         if guests:
             rules["roles"] = [self._rule(member) for member in guests]
-        if labels := [{"name": member.role, "label": member.label} for member in team.members if member.label]:
-            rules["labels"] = labels
+        rules["delegates"] = [{"name": m.role} | ({"label": m.label} if m.label else {}) for m in team.members]
         allowed = {*team.allow, *(tool for member in guests for tool in member.tools)}
         return [*self._preset(team.persona, rules, allowed), *map(self._delegation, team.members)]
 
@@ -42,7 +43,7 @@ class Composer:
         suffix = {"suffix": "Working directory: {{cwd}}"} if self._generation.roles == "inline" else {}
         return [
             {"id": "persona", "name": _PERSONA, "config": {"prefix": persona, **suffix}},
-            {"id": HOOK_ROW_ID, "name": self._hook, "config": rules},
+            {"id": HOOK_ROW_ID, "name": self._hook, "config": rules | {"short": self._short_wording}},
             *self._needed(self._standard, lambda tool: grants(allowed, tool)),
         ]
 

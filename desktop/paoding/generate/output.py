@@ -11,6 +11,7 @@ from paoding.generate import defaults, npm_plugin, render
 from paoding.generate.block import NPM_PLUGIN_HOOK_ROW_ID, Block
 from paoding.generate.draft import Draft
 from paoding.generate.roster import Ledger, Roster
+from paoding.generate.wording import HOOK_FILE, hook
 from paoding.host.home import Home
 from paoding.host.installs import Hosts
 from paoding.host.patchfile import PatchFile
@@ -61,7 +62,7 @@ class Output:
         files = render.directories(roster, self.hosts, self.home)
         entries = render.patch_entries(roster, self.hosts, self.home)
         if entries:  # a row that lands before its hook stays broken
-            files[self.home.own_dir / render.hook()[0]] = render.hook()[1]
+            files[self.home.own_dir / hook()[0]] = hook()[1]
         for path, data in files.items():
             self._account_for(path, found=self.draft.original(path), wanted=data)
             self.draft.write(path, data)
@@ -143,11 +144,15 @@ class Output:
             return False
 
     def _sweep(self, team_ids: set[str], keep: dict[Path, bytes]) -> None:
+        generated = (render.COMPOSITION, render.METADATA, *npm_plugin.FILES)
         folders = [self.home.presets_dir / team_id for team_id in sorted(team_ids)]
         for folder in (*folders, self.home.own_dir):
             for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-                ours = render.HOOK_FILE.fullmatch(path.name) or path.name in (render.COMPOSITION, render.METADATA)
-                if path not in keep and (ours or path.name in npm_plugin.FILES):
+                hook_file = HOOK_FILE.fullmatch(path.name)
+                if hook_file and hook_file[2]:  # the hook's notes hold for one hook on one host
+                    if folder / hook_file[1] not in keep or self.ledger.versions != self.hosts.versions:
+                        self.draft.write(path, None)
+                elif path not in keep and (hook_file or path.name in generated):
                     if path.name != npm_plugin.MARKER:
                         self._account_for(path, found=self.draft.original(path), wanted=None)
                     self.draft.write(path, None)

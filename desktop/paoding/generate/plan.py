@@ -128,7 +128,8 @@ class Plan:
                 " " + _("{n} of them are retired; `paoding prune` deletes those.").format(n=retired) if retired else ""
             )
             raise PaodingError(Problem.at(self.home.config, too_many_presets(len(roster.ids)) + hint))
-        roster = replace(roster, profile=config.profile, layer=config.patch_layer or self._automatic_layer())
+        layer = config.patch_layer or self._automatic_layer()
+        roster = replace(roster, profile=config.profile, layer=layer, short_wording=config.short_wording)
 
         warnings += advise(config, self.home.config, self.hosts, self._mcp_servers(roster, warnings))
         self.warnings += sorted(dict.fromkeys(warnings), key=lambda problem: (problem.path, problem.line or 0))
@@ -176,7 +177,7 @@ class Plan:
         ]
 
     def _write_ledger(self) -> None:
-        versions = (self.hosts.cli.version, self.hosts.desktop.version)
+        versions = self.hosts.versions
         if self.ledger.versions not in ((), versions):
             self.summary.append(
                 _("Made the presets for DSH {version}").format(version=" / ".join(dict.fromkeys(versions)))

@@ -1,23 +1,19 @@
 """Roster + hosts -> the text of preset directories and of patch rows. Nothing here touches the home."""
 
-import hashlib
-import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from paoding.base import yamlwrite
-from paoding.base.bundled import RESOURCES
 from paoding.base.yamltree import Js
 from paoding.generate.compose import Composer, fork_provider
 from paoding.generate.roster import GLOBAL_ID, RolePreset, Roster, TeamPreset
+from paoding.generate.wording import hook
 from paoding.host.generations import GENERATIONS
 from paoding.host.home import Home
 from paoding.host.installs import Host, Hosts
 from paoding.host.layers import Row
 
 COMPOSITION, METADATA = "agent.cordis.yml", "preset.yml"
-HOOK_FILE = re.compile(r"paoding-team-[0-9a-f]{10}\.mjs")
 DESKTOP_ROW_PREFIX = "paoding-desktop-"
 
 # A guard that throws stops an old host from booting, hence the catch. The registry is missing from hosts that
@@ -29,13 +25,6 @@ _HAS_REGISTRY = (
 _IS_DESKTOP = "/^desktop$/i.test(ctx.get('profileContext').name)"
 
 
-@cache
-def hook() -> tuple[str, bytes]:
-    """Its name carries a hash because a running host never reloads a module."""
-    code = (RESOURCES / "host" / "team.mjs").read_bytes()
-    return f"paoding-team-{hashlib.sha256(code).hexdigest()[:10]}.mjs", code
-
-
 def header(preset_id: str) -> str:
     return f"# Paoding Desktop generates preset {preset_id} from dsh-paoding.config.yml. Edits here are undone.\n"
 
@@ -44,7 +33,7 @@ def directories(roster: Roster, hosts: Hosts, home: Home) -> dict[Path, bytes]:
     """Written for every host: they serve at once after a downgrade, and the npm plugin drops a row that has none."""
     older = (host.generation for host in hosts if host.generation.presets == "directories")
     hook_name, hook_code = hook()
-    composer = Composer(next(older, GENERATIONS[0]), None, f"./{hook_name}")
+    composer = Composer(next(older, GENERATIONS[0]), None, f"./{hook_name}", roster.short_wording)
     files = {}
     for team in roster.teams:
         folder = home.presets_dir / team.id
@@ -99,7 +88,7 @@ def _row_id(preset: TeamPreset | RolePreset) -> str:
 
 
 def _rows(roster: Roster, host: Host, hook_url: str) -> Iterator[Row]:
-    composer = Composer(host.generation, host.standard_rows, hook_url)
+    composer = Composer(host.generation, host.standard_rows, hook_url, roster.short_wording)
 
     def row(preset: TeamPreset | RolePreset, plugins: list[Row]) -> Row:
         config = {"id": preset.id, **listing(preset), "plugins": plugins}

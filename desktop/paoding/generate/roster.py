@@ -61,6 +61,7 @@ class Roster(msgspec.Struct, frozen=True):
     forks: tuple[str, ...] = ()
     profile: str = "web"
     layer: Literal["home", "profile"] = "home"
+    short_wording: bool = True
 
     def __iter__(self) -> Iterator[TeamPreset | RolePreset]:
         yield from self.teams

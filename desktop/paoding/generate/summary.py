@@ -22,6 +22,8 @@ def summarise(before: Roster, after: Roster) -> list[str]:
             lines += [place + line for line in _team_changes(earlier, team)]
     if before.teams and before.layer != after.layer:
         lines.append(_("Moved the presets to the {layer} patch file").format(layer=after.layer))
+    if before.short_wording != after.short_wording:
+        lines.append(_("Turned the shorter wording on") if after.short_wording else _("Turned the shorter wording off"))
     return lines
 
 

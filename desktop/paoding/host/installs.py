@@ -54,6 +54,10 @@ class Hosts:
     def __iter__(self) -> Iterator[Host]:
         return iter(dict.fromkeys((self.cli, self.desktop)))
 
+    @property
+    def versions(self) -> tuple[str, str]:
+        return self.cli.version, self.desktop.version
+
     def of(self, profile: Profile) -> Host:
         return self.desktop if profile.is_desktop else self.cli
 

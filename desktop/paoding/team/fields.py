@@ -84,6 +84,13 @@ class Fields:
             self.warn(node, self.suggest(message, written, choices))
         return chosen
 
+    def switch(self, key: str, node: Node | None, *, default: bool) -> bool:
+        if node and isinstance(node.value, bool):
+            return node.value
+        # YAML 1.2 reads these words as text, but nobody means them that way.
+        word = self.choice(key, node, ("true", "false", "yes", "no", "on", "off"))
+        return word in ("true", "yes", "on") if word else default
+
     def names(self, key: str, node: Node | None, *, limits_tools: bool = False) -> dict[str, Node]:
         """A list of names, each with the node that first gives it."""
         if node is None or node.value is None:

@@ -45,4 +45,5 @@ class Config:
     teams: tuple[Team, ...]  # the global team, then one for each workspace
     profile: str = "web"
     patch_layer: Literal["home", "profile"] | None = None
+    short_wording: bool = True
     warnings: tuple[Problem, ...] = field(default=(), compare=False)

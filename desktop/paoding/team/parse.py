@@ -27,7 +27,7 @@ TEAM_KEYS = (
     "roles_remove",
     "skills",
 )
-TOP_KEYS = ("profile", "patch_layer", "workspaces", *TEAM_KEYS)
+TOP_KEYS = ("profile", "patch_layer", "short_wording", "workspaces", *TEAM_KEYS)
 ROLE_KEYS = ("name", "persona", "tools", "model", "provider", "reasoning_effort", "start_mode", "background_mode")
 # The npm plugin wrote or once read these.
 _OLD_TEAM_KEYS, _OLD_ROLE_KEYS = ("has_main_agent_extra", "main_agent_name"), ("persona_base",)
@@ -52,9 +52,10 @@ def parse_config(data: bytes, path: Path) -> Config:
     teams = (_TeamReader(fields, top).read(root), *_workspaces(fields, top.get("workspaces")))
     profile = _profile(fields, top.get("profile"))
     layer = fields.choice("patch_layer", top.get("patch_layer"), ("home", "profile"))
+    short_wording = fields.switch("short_wording", top.get("short_wording"), default=True)
     if fields.errors:
         raise PaodingError(*_by_line(fields.errors))
-    return Config(teams, profile, layer, _by_line(fields.warnings))  # type: ignore[arg-type]
+    return Config(teams, profile, layer, short_wording, _by_line(fields.warnings))  # type: ignore[arg-type]
 
 
 def workspace_path(key: str) -> Path:

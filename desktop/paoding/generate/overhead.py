@@ -1,0 +1,65 @@
+"""What each agent repeats in every request: its tool schemas and system prompt, in bytes.
+
+The sizes in `presets/sizes.json` were read off real hosts' requests by `tests/overhead/record_sizes.py`.
+Skills and AGENTS.md come on top, for stock DSH too.
+"""
+
+import json
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any
+
+from paoding.base.bundled import PRESETS
+from paoding.generate import personas
+from paoding.host.generations import generation_of
+from paoding.team import tools
+from paoding.team.model import Team
+
+MAIN = ""  # the main agent's key among the roles' keys
+ROLE_TOOL = "<role>"
+
+
+@cache
+def _recorded() -> Any:
+    return json.loads((PRESETS / "sizes.json").read_bytes())
+
+
+class Meter:
+    def __init__(self, host_version: str, short_wording: bool, other_tools: Mapping[str, int]) -> None:
+        """`other_tools` gives the schema bytes of the MCP and plugin tools that the host has."""
+        roles = generation_of(host_version).roles
+        measured_on = next(version for version in _recorded() if generation_of(version).roles == roles)
+        self.is_exact_host = measured_on == host_version  # otherwise the nearest measured host stands in
+        self._sizes = _recorded()[measured_on]["short" if short_wording else "full"]
+        others = {name: size for name, size in other_tools.items() if name not in tools.host_tools()}
+        self._schemas: dict[str, int] = others | self._sizes["schemas"]
+        self.stock: int = _recorded()[measured_on]["stock"] + sum(others.values())
+
+    def team(self, team: Team) -> dict[str, int]:
+        """By role key, with the main agent under MAIN."""
+        allow, deny = tools.main_tools(team)
+
+        def main_has(tool: str) -> bool:
+            return tools.grants(allow, tool) and tool not in deny
+
+        roles = [role for role in team.roles if main_has(role.key)]
+        given = [*filter(main_has, self._matching(allow)), *[ROLE_TOOL] * len(roles)]
+        names = sum(len(role.key) for role in roles)
+        sizes = {MAIN: names + self._agent(personas.main_persona(team, roles, main_has, (), ()), given)}
+        for role in team.roles:
+            allowed = tools.role_tools(role)
+            sizes[role.key] = self._agent(personas.role_persona(role, allowed, (), ()), self._matching(allowed))
+        return sizes
+
+    def added_by(self, name: str, present: Collection[str] = ()) -> int:
+        """What ticking a tool or a pattern adds for an agent that has the `present` ones."""
+        before = self._matching(present)
+        return self._agent("", list({*before, *self._matching([name])})) - self._agent("", before)
+
+    def _matching(self, allow: Collection[str]) -> list[str]:
+        exact, patterns = set(allow), [name for name in allow if tools.is_pattern(name)]
+        return [name for name in self._schemas if name != ROLE_TOOL and (name in exact or tools.grants(patterns, name))]
+
+    def _agent(self, persona: str, given: list[str]) -> int:
+        texts = sum(text["bytes"] for text in self._sizes["texts"] if not set(text["tools"]).isdisjoint(given))
+        return int(self._sizes["base"] + len(persona.encode()) + texts + sum(self._schemas[name] for name in given))
