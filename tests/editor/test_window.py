@@ -174,8 +174,11 @@ def test_the_main_agent_and_the_default_persona(box, start):
     user.pick(general.layer, "The home's")
     general.short_wording.click()
     user.type(user.choose("", PERSONA).text, "Be brief.")
+    shares = [user.cards()[""].share]
     for name in ("write", "bash"):
         user.toggle(user.choose("", TOOLS), name)
+        shares.append(user.cards()[""].share)
+    assert shares[2] < shares[0] < shares[1] < 1  # the shell that went is larger than the tool that came
     user.type(user.page.panel.tab.search, "mcp__later__*")
     user.click(user.page.panel.tab.add)
     user.toggle(user.choose("", SKILLS), "lint")

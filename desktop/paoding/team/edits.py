@@ -31,6 +31,11 @@ def granted(allow: Collection[str], names: Iterable[str]) -> set[str]:
     return {name for name in names if name in listed or (patterns and tools.grants(patterns, name))}
 
 
+def has_tools(role: Role) -> bool:
+    """False only in a config that is refused, which the editor is there to mend."""
+    return bool(role.tools) or role.key in tools.default_team()["roles"]
+
+
 class TeamForm:
     """The part of a form that is the global team, or one workspace's. Keys are relative to the team."""
 

@@ -1,19 +1,23 @@
 """What the picture says about each agent."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from paoding.base.i18n import _, ngettext
+from paoding.generate.overhead import MAIN, Meter
 from paoding.gui.team.desk import Desk
+from paoding.gui.team.parts import size_text
 from paoding.gui.team.picture import Card
 from paoding.team import tools
-from paoding.team.edits import TeamForm, granted
+from paoding.team.edits import TeamForm, granted, has_tools
 from paoding.team.model import CONFIGURABLE_ROLES, Role, Team
 
 
-def cards(desk: Desk) -> list[Card]:
+def cards(desk: Desk, meter: Meter) -> list[Card]:
     team, saved = desk.form.team(), TeamForm(desk.session.saved.form, desk.workspace).team()
     present = [*(tool.name for tool in desk.inventory.tools), *(role.key for role in team.roles)]
     allow, deny = tools.main_tools(team)
+    sizes = meter.team(replace(team, roles=tuple(filter(has_tools, team.roles))))
     model = desk.inventory.default_model
     found = [
         Card(
@@ -22,6 +26,8 @@ def cards(desk: Desk) -> list[Card]:
             _("main agent") if team.display_name else "",
             _("{model}, or as chosen in DSH").format(model=model) if model else _("The model chosen in DSH"),
             _figures(granted(allow, present) - set(deny), len({*team.skills, *team.skills_inline})),
+            size_text(sizes[MAIN]),
+            sizes[MAIN] / meter.stock,
             is_changed=_own_part(team) != _own_part(saved),
         )
     ]
@@ -33,12 +39,14 @@ def cards(desk: Desk) -> list[Card]:
                 role.name or role.key,
                 _("hidden") if role.key not in allow else _("fork") if role.start_mode == "fork" else "",
                 _model(role),
-                _figures(granted(tools.role_tools(role), present), len(skills)),
+                _figures(granted(tools.role_tools(role) if has_tools(role) else (), present), len(skills)),
+                size_text(sizes.get(role.key, 0)),
+                sizes.get(role.key, 0) / meter.stock,
                 is_changed=role not in saved.roles or skills != saved.role_skills.get(role.key, ()),
             )
         )
     for key in (key for key in CONFIGURABLE_ROLES if key not in _keys(team.roles)):
-        found.append(Card(key, key, _("removed"), "", "", is_removed=True, is_changed=key in _keys(saved.roles)))
+        found.append(Card(key, key, _("removed"), is_removed=True, is_changed=key in _keys(saved.roles)))
     return found
 
 

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from paoding.base.errors import PaodingError
+from paoding.generate.overhead import Meter
 from paoding.gui.team.jobs import Jobs
+from paoding.host.generations import NEWEST_KNOWN
 from paoding.inventory.model import Inventory
 from paoding.service import editing
 from paoding.service.background import Services
@@ -34,6 +36,12 @@ class Desk(QObject):
     @property
     def inventory(self) -> Inventory:
         return self.services.inventory.state
+
+    def meter(self, *, with_other_tools: bool = True) -> Meter:
+        report = self.services.team.state.report
+        version = report.hosts[0].version if report and report.hosts else NEWEST_KNOWN
+        others = {tool.name: tool.schema_bytes for tool in self.inventory.tools} if with_other_tools else {}
+        return Meter(version, ("short_wording",) not in self.session.form, others)
 
     def edit(self, change: Callable[[TeamForm], object]) -> None:
         try:

@@ -11,11 +11,11 @@ from paoding.gui.team.agent_panel import AgentPanel
 from paoding.gui.team.cards import cards
 from paoding.gui.team.collisions import CollisionDialog
 from paoding.gui.team.desk import Desk
-from paoding.gui.team.parts import Banner, page_layout, row
+from paoding.gui.team.parts import Banner, page_layout, row, size_text
 from paoding.gui.team.picture import Picture
 from paoding.gui.team.review import ReviewDialog
 from paoding.gui.team.toolbar import Toolbar
-from paoding.gui.widgets import button, confirm, heading, label
+from paoding.gui.widgets import button, confirm, heading, label, tooltip
 from paoding.service.background import Services
 
 
@@ -29,7 +29,8 @@ class TeamPage(QWidget):
         self.collision_banner = Banner(self, _("Compare…"), self._compare)
         self.picture, self.panel = Picture(), AgentPanel(desk)
         self.add_role = button(_("&Add a role…"), self.panel.add_role)
-        self.status = label()
+        self.status, self.legend = label(), label(muted=True, scale=0.92)
+        self.legend.setToolTip(tooltip(_("Tool schemas and the system prompt. Skills and AGENTS.md come on top.")))
         self.discard = button(_("&Discard"), self._discard)
         self.save = button(_("Preview and &save…"), self._save)
         self._lay_out()
@@ -61,6 +62,7 @@ class TeamPage(QWidget):
         left = QVBoxLayout()
         left.setSpacing(6)
         left.addWidget(self.picture, 1)
+        left.addWidget(self.legend)
         left.addWidget(self.add_role)
         self.picture.setFixedWidth(self.fontMetrics().averageCharWidth() * 40)
         middle = QHBoxLayout()
@@ -77,7 +79,9 @@ class TeamPage(QWidget):
     def _redraw(self) -> None:
         desk = self.desk
         if desk.is_loaded:
-            drawn = cards(desk)
+            drawn = cards(desk, meter := desk.meter())
+            legend = _("Sent with every request. A full bar is stock DSH's {size}.")
+            self.legend.setText(legend.format(size=size_text(meter.stock)))
             card = next((card for card in drawn if card.key == desk.agent), drawn[0])
             desk.agent = card.key
             self.toolbar.chooser.refresh()

@@ -24,6 +24,10 @@ from paoding.gui.widgets import PAGE_MARGIN, button, label
 _DIFF_LINES = 600
 
 
+def size_text(count: int) -> str:
+    return f"{count / 1000:.1f} kB" if count >= 1000 else f"{count} B"
+
+
 def row(*items: QWidget, stretch: int = 0) -> QHBoxLayout:
     layout = QHBoxLayout()
     for index, item in enumerate(items):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QStyle, QStyledItemDelegate, 
 from paoding.base.i18n import _
 from paoding.gui.widgets import tooltip
 
-_GAP, _PADDING, _BRANCH = 6, 8, 22
+_GAP, _PADDING, _BRANCH, _BAR, _LEADING = 6, 8, 22, 4, 2
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -18,8 +18,10 @@ class Card:
     key: str  # "" for the main agent
     title: str
     badge: str  # beside the title
-    model: str
-    figures: str
+    model: str = ""
+    figures: str = ""
+    overhead: str = ""
+    share: float = 0  # of stock DSH's overhead
     is_removed: bool = False
     is_changed: bool = False
 
@@ -46,7 +48,7 @@ class Picture(QListWidget):
                 self.takeItem(self.count() - 1)
             self.addItems([""] * (len(cards) - self.count()))
             for row, card in enumerate(cards):
-                text = "\n".join(filter(None, (card.title, card.badge, card.model, card.figures)))
+                text = "\n".join(filter(None, (card.title, card.badge, card.model, card.figures, card.overhead)))
                 self.item(row).setText(text)
                 self.item(row).setToolTip(tooltip(text))
             self.doItemsLayout()
@@ -60,8 +62,9 @@ class _CardPainter(QStyledItemDelegate):
         self._picture = picture
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        lines = 1 if self._picture.cards[index.row()].is_removed else 3
-        return QSize(0, option.fontMetrics.height() * lines + 2 * _PADDING + _GAP)
+        line = option.fontMetrics.height()
+        content = line if self._picture.cards[index.row()].is_removed else 3 * (line + _LEADING) + 2 * _BAR
+        return QSize(0, content + 2 * _PADDING + _GAP)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, palette, cell = index.row(), option.palette, QRectF(option.rect)
@@ -89,12 +92,17 @@ class _CardPainter(QStyledItemDelegate):
         small, bold = QFont(option.font), QFont(option.font)
         small.setPointSizeF(small.pointSizeF() * 0.92)
         bold.setBold(not card.is_removed)
-        place = QRectF(box.left() + 11, box.top() + _PADDING - 1, box.width() - 22, option.fontMetrics.height())
+        place = QRectF(
+            box.left() + 11, box.top() + _PADDING - 1, box.width() - 22, option.fontMetrics.height() + _LEADING
+        )
         painter.setPen(faint)
         badge = _write(painter, small, place, card.badge, Qt.AlignmentFlag.AlignRight)
         if not card.is_removed:
             _write(painter, small, place.translated(0, place.height()), card.model)
-            _write(painter, small, place.translated(0, 2 * place.height()), card.figures)
+            last = place.translated(0, 2 * place.height())
+            taken = _write(painter, small, last, card.overhead, Qt.AlignmentFlag.AlignRight)
+            _write(painter, small, last.adjusted(0, 0, -taken - 6, 0), card.figures)
+            _draw_bar(painter, QRectF(last.left(), last.bottom() + 3, last.width(), _BAR), card.share, palette)
             painter.setPen(palette.text().color())
         _write(painter, bold, place.adjusted(0, 0, -badge - 6, 0), "• " * card.is_changed + card.title)
         painter.restore()
@@ -109,6 +117,16 @@ class _CardPainter(QStyledItemDelegate):
             path.quadTo(trunk, fork, trunk + 7, fork)
             path.lineTo(box.left(), fork)
         return path
+
+
+def _draw_bar(painter: QPainter, track: QRectF, share: float, palette: QPalette) -> None:
+    unfilled = palette.text().color()
+    unfilled.setAlphaF(0.1)
+    filled = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight)
+    painter.setPen(Qt.PenStyle.NoPen)
+    for colour, part in ((unfilled, 1), (filled, min(share, 1))):
+        painter.setBrush(colour)
+        painter.drawRoundedRect(QRectF(track.left(), track.top(), track.width() * part, _BAR), _BAR / 2, _BAR / 2)
 
 
 def _write(

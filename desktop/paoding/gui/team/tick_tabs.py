@@ -4,15 +4,14 @@ from pathlib import Path
 
 from paoding.base.i18n import _
 from paoding.gui.team.desk import Desk
+from paoding.gui.team.parts import size_text
 from paoding.gui.team.picker import Choice, Group, Picker
+from paoding.inventory.model import Tool
 from paoding.team import tools
 from paoding.team.edits import TeamForm, granted
+from paoding.team.model import Role
 
 _NOTE_LIMIT = 300
-
-
-def size_text(count: int) -> str:
-    return f"{count / 1000:.1f} kB" if count >= 1000 else f"{count} B"
 
 
 class ToolsTab(Picker):
@@ -29,7 +28,7 @@ class ToolsTab(Picker):
         known = {*(tool.name for tool in desk.inventory.tools), *roles}
         if desk.agent:
             listed, deny = form.role_tools(desk.agent), tuple[str, ...]()
-            allow = tools.role_tools(next(role for role in team.roles if role.key == desk.agent))
+            allow = tools.role_tools(Role(desk.agent, tools=listed)) if listed else ()
         else:
             allow, deny = tools.main_tools(team)
             listed = (*tools.default_team()["main"]["tools"], *team.extra)
@@ -47,6 +46,13 @@ class ToolsTab(Picker):
             )
             for name in sorted({*listed, *earlier} - (known - set(roles) if desk.agent else known))
         ]
+        meter, own = desk.meter(with_other_tools=False), given & tools.host_tools()
+
+        def added_by(tool: Tool) -> str:
+            # DSH's own tools bring prompt text with them, which some of them share.
+            size = meter.added_by(tool.name, own - {tool.name}) if tool.name in tools.host_tools() else 0
+            return size_text(size or tool.schema_bytes) if size or tool.schema_bytes else ""
+
         groups = []
         for group in desk.inventory.groups:
             choices = [
@@ -56,7 +62,7 @@ class ToolsTab(Picker):
                     _("Given by a wildcard") if tool.name in by_wildcard else _one_line(tool.description),
                     tool.name in given,
                     locked=bool(desk.agent) and tool.name in by_wildcard,
-                    figure=size_text(tool.schema_bytes) if tool.schema_bytes else "",
+                    figure=added_by(tool),
                 )
                 for tool in group.tools
             ]
