@@ -5,10 +5,20 @@ import sys
 from pathlib import Path
 
 sys.path[0] = str(Path(__file__).resolve().parent.parent / "packaging")
-import environment  # noqa: E402
+import environment
 
 # A screen with a tray and notifications, tools to drive it, and a browser for DSH's page.
-DESKTOP_PACKAGES = ["xvfb", "openbox", "trayer", "dunst", "dbus", "xdotool", "imagemagick", "fonts-noto-cjk"]
+DESKTOP_PACKAGES = [
+    "xvfb",
+    "openbox",
+    "trayer",
+    "dunst",
+    "dbus",
+    "xdotool",
+    "x11-utils",
+    "imagemagick",
+    "fonts-noto-cjk",
+]
 OTHER_PACKAGES = ["chromium", "git"]
 
 if not environment.install_system_packages([*environment.QT_PACKAGES, *DESKTOP_PACKAGES, *OTHER_PACKAGES]):

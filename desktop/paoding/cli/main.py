@@ -8,7 +8,15 @@ from collections.abc import Sequence
 from paoding import __version__
 from paoding.base.errors import PaodingError, describe_os_error
 from paoding.base.i18n import _
-from paoding.cli import config_commands, doctor_commands, live_commands, plugin_commands, run_commands, team_commands
+from paoding.cli import (
+    config_commands,
+    doctor_commands,
+    live_commands,
+    plugin_commands,
+    run_commands,
+    team_commands,
+    usage_commands,
+)
 from paoding.cli.terminal import print_problems
 
 
@@ -40,6 +48,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     parser.set_defaults(run=run_commands.tray)
     commands = parser.add_subparsers(title=_("commands"), metavar="COMMAND")
-    for module in (run_commands, team_commands, config_commands, plugin_commands, doctor_commands, live_commands):
+    for module in (
+        run_commands,
+        team_commands,
+        config_commands,
+        plugin_commands,
+        doctor_commands,
+        usage_commands,
+        live_commands,
+    ):
         module.add_commands(commands)
     return parser

@@ -79,6 +79,7 @@ def prune(options: argparse.Namespace) -> int:
 def uninstall(options: argparse.Namespace) -> int:
     from paoding.service import control
     from paoding.service.instance import sole_instance
+    from paoding.service.live import remove_bridge
     from paoding.service.operations import perform
     from paoding.service.report import Request
 
@@ -90,9 +91,14 @@ def uninstall(options: argparse.Namespace) -> int:
     with sole_instance(home, wait=20) as is_sole:
         if not is_sole:
             raise PaodingError(_("Paoding Desktop is still running. Quit it and try again."))
+        had_bridge = remove_bridge(home)
         report = perform(home, Request("uninstall")).report
     print_problems(report.errors)
     if not report.errors:
         done = _("Removed the team from DSH. Your config stays at {config}.").format(config=home.config)
-        print("\n".join((*report.summary, done if report.files else _("There was nothing of ours to remove."))))
+        print(
+            "\n".join(
+                (*report.summary, done if report.files or had_bridge else _("There was nothing of ours to remove."))
+            )
+        )
     return int(bool(report.errors))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from paoding.base.i18n import _
@@ -19,15 +20,59 @@ class PageEntry:
     build: Callable[[], QWidget]
 
 
-def page_entries(services: Services, actions: TeamActions) -> list[PageEntry]:
+def page_entries(
+    services: Services, actions: TeamActions, on_language_changed: Callable[[], None], kept_team_page: QWidget | None
+) -> list[PageEntry]:
     def overview() -> QWidget:
         from paoding.gui.overview import OverviewPage
 
         return OverviewPage(services.team, actions)
+
+    def team() -> QWidget:
+        from paoding.gui.team.page import TeamPage
+
+        return kept_team_page or TeamPage(services)
+
+    def history() -> QWidget:
+        from paoding.gui.history_page import HistoryPage
+
+        return HistoryPage(services)
+
+    def usage() -> QWidget:
+        from paoding.gui.usage.page import UsagePage
+
+        return UsagePage(services)
+
+    def live() -> QWidget:
+        from paoding.gui.live.page import LivePage
+
+        return LivePage(services)
 
     def updates() -> QWidget:
         from paoding.gui.updates.page import UpdatesPage
 
         return UpdatesPage(services.updates)
 
-    return [PageEntry("overview", _("Overview"), overview), PageEntry("updates", _("Updates"), updates)]
+    def doctor() -> QWidget:
+        from paoding.gui.doctor_page import DoctorPage
+
+        return DoctorPage(services)
+
+    def general() -> QWidget:
+        from paoding.gui.general_page import GeneralPage
+
+        page = GeneralPage(services)
+        page.language_changed.connect(on_language_changed, Qt.ConnectionType.QueuedConnection)  # it deletes the page
+        page.interval_changed.connect(lambda: services.updates.check_now())
+        return page
+
+    return [
+        PageEntry("overview", _("Overview"), overview),
+        PageEntry("team", _("Team"), team),
+        PageEntry("history", _("History"), history),
+        PageEntry("usage", _("Usage"), usage),
+        PageEntry("live", _("Live link"), live),
+        PageEntry("updates", _("Updates"), updates),
+        PageEntry("doctor", _("Doctor"), doctor),
+        PageEntry("general", _("General"), general),
+    ]

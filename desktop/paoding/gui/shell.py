@@ -1,33 +1,38 @@
 """Ties the running services to the tray icon, its menu, notifications and the window."""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
-from paoding.gui import icons, status
+from paoding.base.i18n import _
+from paoding.gui import appearance, icons, status
 from paoding.gui.actions import TeamActions
 from paoding.gui.menu import TrayMenu
 from paoding.gui.notifier import Notifier
+from paoding.gui.widgets import confirm
 from paoding.service.background import Services
 from paoding.service.notices import Notice
 
 if TYPE_CHECKING:
+    from paoding.gui.team.page import TeamPage
     from paoding.gui.window import MainWindow
+
+_PAGE_OF_TOPIC = {"team": "overview", "updates": "updates", "bridge": "live"}
 
 
 class Shell(QObject):
     def __init__(self, tray: QSystemTrayIcon, menu: QMenu, notifier: Notifier, services: Services) -> None:
         super().__init__()
-        self._tray, self._services = tray, services
-        self.actions = TeamActions(services.team, notifier.send)
-        self._menu = TrayMenu(menu, services, self.actions, self.show)
+        self._tray, self._qmenu, self._notifier, self._services = tray, menu, notifier, services
         self._window: MainWindow | None = None
+        self._kept_team_page: TeamPage | None = None
+        appearance.apply(cast(QApplication, QApplication.instance()))
+        self._build_menu()
         tray.activated.connect(self._on_activated)
         notifier.clicked.connect(self._on_notice_clicked)
         notifier.pressed.connect(self._on_notice_pressed)
-        self.refresh()
         if not QSystemTrayIcon.isSystemTrayAvailable():
             self.show()
 
@@ -37,7 +42,8 @@ class Shell(QObject):
             from paoding.gui.pages import page_entries
             from paoding.gui.window import MainWindow
 
-            self._window = MainWindow(page_entries(self._services, self.actions))
+            self._window = MainWindow(page_entries(self._services, self.actions, self._translate, self._kept_team_page))
+            self._window.quit_requested.connect(self.quit)
         return self._window
 
     def show(self, page: str = "") -> None:
@@ -49,9 +55,38 @@ class Shell(QObject):
         self._tray.setIcon(icons.tray_icon("working" if is_busy else health))
         self._tray.setToolTip(f"Paoding Desktop: {sentence}")
         self.actions.refresh()
-        self._menu.refresh()
+        self.menu.refresh()
         if self._window:
             self._window.refresh()
+
+    def quit(self) -> None:
+        losses = [
+            *([_("Your unsaved changes to the team will be lost.")] if self._unsaved_team_page() else []),
+            *([_("The upgrade under way will be rolled back.")] if self._services.updates.state.is_upgrading else []),
+        ]
+        if not losses or confirm(self._window, _("Quit Paoding Desktop?"), "\n".join(losses), _("Quit")):
+            QApplication.exit()
+
+    def _unsaved_team_page(self) -> "TeamPage | None":
+        built = self._window.built_page("team") if self._window else None
+        page = cast("TeamPage | None", built) or self._kept_team_page
+        return page if page and page.has_unsaved_changes() else None
+
+    def _build_menu(self) -> None:
+        self.actions = TeamActions(self._services.team, self._notifier.send)
+        self.menu = TrayMenu(self._qmenu, self._services, self.actions, self.show, self.quit)
+        self.refresh()
+
+    def _translate(self) -> None:
+        """Texts are looked up as widgets are made, so they are made again. Unsaved work keeps its page."""
+        old, self._kept_team_page = self.window, self._unsaved_team_page()
+        if self._kept_team_page:
+            self._kept_team_page.setParent(None)
+        self._window = None
+        self._build_menu()
+        self.window.setGeometry(old.geometry())
+        self.show("general")
+        old.deleteLater()
 
     def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         # On macOS the same click opens the menu.
@@ -59,7 +94,11 @@ class Shell(QObject):
             self.show()
 
     def _on_notice_clicked(self, notice: Notice) -> None:
-        self.show(notice.topic if notice.topic in ("updates", "live") else "overview")
+        # A notice on another topic is about something outside the window, which its action leads to.
+        if notice.topic in _PAGE_OF_TOPIC or not notice.action:
+            self.show(_PAGE_OF_TOPIC.get(notice.topic, ""))
+        else:
+            notice.action.run()
 
     def _on_notice_pressed(self, notice: Notice) -> None:
         if notice.action:

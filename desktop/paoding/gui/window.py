@@ -1,9 +1,8 @@
 """The app's one window: a sidebar and its pages."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QApplication,
     QFrame,
     QHBoxLayout,
     QListWidget,
@@ -25,6 +24,8 @@ QListWidget::item:selected:focus { background: palette(highlight); color: palett
 
 
 class MainWindow(QWidget):
+    quit_requested = Signal()
+
     def __init__(self, entries: list[PageEntry]) -> None:
         super().__init__()
         self.setWindowTitle("Paoding Desktop")
@@ -54,6 +55,9 @@ class MainWindow(QWidget):
             self._stack.addWidget(self._pages[name])
         return self._pages[name]
 
+    def built_page(self, name: str) -> QWidget | None:
+        return self._pages.get(name)
+
     def show_page(self, name: str = "") -> None:
         """With no name, the page that was last in view."""
         names = [entry.name for entry in self._entries]
@@ -71,7 +75,8 @@ class MainWindow(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         # With no tray icon, nothing would be left to quit from.
         if not QSystemTrayIcon.isSystemTrayAvailable():
-            QApplication.exit()
+            event.ignore()
+            self.quit_requested.emit()
 
     def _turn_to(self, row: int) -> None:
         self._stack.setCurrentWidget(self.page(self._entries[row].name))

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from logging.handlers import RotatingFileHandler
 from typing import Protocol
 
@@ -12,6 +13,9 @@ from paoding.base import places
 from paoding.base.files import MEGABYTE
 from paoding.host.home import Home
 from paoding.service import control
+from paoding.service.doctor import DoctorService
+from paoding.service.inventory import InventoryService
+from paoding.service.live import LiveService
 from paoding.service.notices import Notice
 from paoding.service.report import Request
 from paoding.service.team_service import TeamService
@@ -34,6 +38,9 @@ class Services:
     home: Home
     team: TeamService
     updates: Updates
+    inventory: InventoryService
+    doctor: DoctorService
+    live: LiveService
 
 
 @contextlib.contextmanager
@@ -42,12 +49,17 @@ def running(home: Home, front_end: FrontEnd) -> Iterator[Services]:
     changed, notify = front_end.state_changed, front_end.notify
     team = TeamService(home, changed, notify)
     updates = Updates(home, changed, notify, lambda: team.submit(Request(), quietly=True).result())
-    services = Services(home, team, updates)
+    inventory, doctor = InventoryService(home, changed), DoctorService(home, changed)
+    live = LiveService(home, changed, notify, inventory.set_live)
+    services = Services(home, team, updates, inventory, doctor, live)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(control.serving(home, lambda message: _answer(services, front_end, message)))
-        for service in (team, updates):
+        stack.enter_context(control.serving(home, partial(_answer, services, front_end), live.answer_in_parts))
+        # They stop in the reverse order: an upgrade that rolls back still needs the team's worker.
+        for service in (team, updates, live):
             service.start()
             stack.callback(service.stop)
+        stack.callback(inventory.stop)
+        stack.callback(doctor.stop)
         yield services
 
 
