@@ -1,0 +1,1 @@
+"""What the agents cost, read from the logs that DSH keeps."""
