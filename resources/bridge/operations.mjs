@@ -42,7 +42,7 @@ export function operations(ctx, link) {
     sessions: () => ctx.agents.list().map((agent) => describe(ctx, agent)),
     tools: () => ctx.tools.schemas(),
     archived: () => workspaces().archivedSessionIds,
-    archive: ({ sessionId }) => workspaces().archiveSession(sessionId),
+    archive: ({ sessionId, ...options }) => workspaces().archiveSession(sessionId, options),
 
     /** A session with the model that its next turn would use, and the last `tail` messages that the model would see. */
     async context({ sessionId, tail = Infinity }) {

@@ -20,7 +20,7 @@ def kind_of(body):
 
 
 class LiveModel(ScriptedModel):
-    """`replies[kind]` is a text, a Call, a list of pieces and Events to wait for, a (status, message), or a function."""
+    """`replies[kind]` is a text, a Call, a list of pieces and Events to await, a (status, message), or a function."""
 
     def __init__(self):
         super().__init__()

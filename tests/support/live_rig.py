@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import subprocess
 import uuid
 from pathlib import Path
 from unittest import mock
@@ -10,10 +11,12 @@ import zstandard
 
 from paoding.live import conversations, install
 from paoding.live.discovery import running_hosts
+from paoding.service import control
+from paoding.service.live import LiveService
 from support import host as hosts
 from support.live_model import LiveModel
 from support.model import Call
-from support.sandbox import Sandbox
+from support.sandbox import PAODING, Sandbox
 from support.waiting import wait_for
 
 
@@ -109,3 +112,37 @@ def live_rig(root, version):
     box = bridged_user(root, version)
     with booted(version, box.home.root) as host:
         yield Rig(box, host)
+
+
+class Served:
+    """The live service in this process, with what it told its front end."""
+
+    def __init__(self, home):
+        self.notices, self.catalogs = [], []
+        self.live = LiveService(home, lambda: None, self.notices.append, lambda *found: self.catalogs.append(found))
+
+    def titles(self):
+        return [notice.title for notice in self.notices]
+
+
+@contextlib.contextmanager
+def served(home, *, linked=True):
+    service = Served(home)
+    with control.serving(home, lambda _message: control.Reply(os.getpid()), service.live.answer_in_parts):
+        service.live.start()
+        try:
+            wait_for(lambda: service.live.state.hosts if linked else service.live.state.eligible, "the service")
+            yield service
+        finally:
+            service.live.stop()
+
+
+@contextlib.contextmanager
+def watching(box):
+    """`paoding watch`, as a process of its own."""
+    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen([PAODING, "watch"], env=box.env, **quiet) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()

@@ -14,7 +14,10 @@ from paoding.live.discovery import ROW_ID
 FOLDER_PATTERN = "bridge-" + "[0-9a-f]" * 10
 # In both languages, so that the locale never changes the row. They are registered while the app is closed too,
 # because DSH sends a slash command that it does not know to the model.
-_OFFLINE = "Paoding Desktop is not running. Start it, or `paoding watch`, and try again. / Paoding Desktop 未运行，请启动后重试。"
+_OFFLINE = (
+    "Paoding Desktop is not running. Start it, or `paoding watch`, and try again. "
+    "/ Paoding Desktop 未运行，请启动后重试。"
+)
 _COMMANDS = [
     {
         "name": "btw",

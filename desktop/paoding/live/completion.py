@@ -1,7 +1,6 @@
 """Model calls through the bridge. DSH records none of them, so their token counts are kept here."""
 
 import contextlib
-import os
 import time
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -70,5 +69,5 @@ class Completer:
         }
         with contextlib.suppress(OSError):  # a full disk must not cost the answer
             self.home.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with open(self.home.state_dir / CALLS_FILE, "ab", opener=lambda *how: os.open(*how, 0o600)) as file:
+            with (self.home.state_dir / CALLS_FILE).open("ab") as file:
                 file.write(msgspec.json.encode(record) + b"\n")

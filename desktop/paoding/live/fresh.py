@@ -124,7 +124,7 @@ class FreshStart:
             return self._seed(old, new_id, summary)
         except PaodingError:
             with contextlib.suppress(HostError):  # DSH cannot delete one
-                self.client.op("archive", sessionId=new_id)
+                self.client.op("archive", sessionId=new_id, stopActivity=True)
             raise
 
     def _copy_settings(self, old: Context, new_id: str) -> None:

@@ -105,7 +105,7 @@ def serving(
     answer: Callable[[Message], Reply],
     answer_in_parts: Callable[[Message], Generator[bytes, None, None]] | None = None,
 ) -> Iterator[None]:
-    """Only for the holder of the instance lock. `answer_in_parts` serves `stream`, and is closed if the caller leaves."""
+    """Only for the holder of the instance lock. `answer_in_parts` serves `stream` until the caller leaves."""
     from multiprocessing import AuthenticationError
     from multiprocessing.connection import Listener, answer_challenge, deliver_challenge
 

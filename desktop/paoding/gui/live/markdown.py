@@ -17,7 +17,8 @@ class _SealedDocument(QTextDocument):
 
 class MarkdownView(QTextBrowser):
     def __init__(self) -> None:
-        super().__init__(openLinks=False, tabChangesFocus=True)
+        super().__init__(openLinks=False)
+        self.setTabChangesFocus(True)
         self.setDocument(_SealedDocument(self))
         self.document().setDocumentMargin(10)
         self.document().setIndentWidth(self.fontMetrics().height() * 1.3)

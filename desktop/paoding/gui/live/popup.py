@@ -31,7 +31,7 @@ class SideQuestionPopup(QWidget):
         self.input = QLineEdit(maxLength=2**30)
         self.input.setAccessibleName(_("Side question"))
         self.ask, self.copy = button(_("&Ask"), self._ask), button(_("&Copy"), self._copy)
-        self.stop = button(_("&Stop"), lambda: self._exchange and self._exchange.cancel.set())
+        self.stop = button(_("&Stop"), self._stop)
         self._lay_out()
 
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
@@ -85,6 +85,10 @@ class SideQuestionPopup(QWidget):
                 return
             self.input.clear()
             self._show_exchange()
+
+    def _stop(self) -> None:
+        if self._exchange:
+            self._exchange.cancel.set()
 
     def _copy(self) -> None:
         if self._exchange:
