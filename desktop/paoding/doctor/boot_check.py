@@ -22,7 +22,7 @@ _SHORTEST_DEADLINE = 15
 _MOST_ROUNDS = 12
 _CAUSE_LIMIT = 300
 # A trial has no keys and no network, so a plugin that complains like this may be fine in real use.
-_BY_THE_TRIAL = re.compile(r"api.?key|_key\b|credential|_token\b|access.token|ECONNREFUSED|fetch failed|proxy", re.I)
+_BY_THE_TRIAL = re.compile(r"api.?key|_key\b|credential|_token\b|access.token|ECONNREFUSED|fetch failed", re.I)
 # It only names conversations, and the 0.1.5 build on PyPI cannot start with it.
 _DISPENSABLE = "session-title-llm"
 
@@ -44,7 +44,8 @@ def boot(exam: Exam) -> Iterator[Finding]:
 class _Culprit:
     suspect: Suspect
     cause: str
-    status: Status
+    is_fatal: bool
+    status: Status = "error"
 
 
 @dataclass
@@ -75,16 +76,16 @@ class _Search:
             yield self._finding(culprit, may_fix=last.started)
         if last.started:
             if self.culprits or after_fixes:
-                yield Finding.say("ok", _('Profile "{name}" starts once the above is fixed.').format(name=name))
+                yield Finding.say("ok", _('Profile "{name}" starts once the above is dealt with.').format(name=name))
             else:
                 yield Finding.say("ok", _('Profile "{name}" starts.').format(name=name))
 
     def _finding(self, culprit: _Culprit, *, may_fix: bool) -> Finding:
         suspect, details = culprit.suspect, {"what": culprit.suspect.title, "cause": culprit.cause}
-        if _BY_THE_TRIAL.search(culprit.cause):
+        if _BY_THE_TRIAL.search(culprit.cause) and not re.search("SyntaxError|Cannot find", culprit.cause):
             message = _("DSH cannot load {what} on trial, where it has no keys and no network: {cause}")
             return Finding("warning", suspect.problem(message.format(**details)))
-        if self._trial_before(culprit).started:
+        if not culprit.is_fatal:
             message = _("DSH cannot load {what}: {cause}")
         else:
             message = _("DSH does not start with {what}: {cause}")
@@ -92,9 +93,6 @@ class _Search:
         if may_fix and suspect.fix:
             return self.exam.offer(culprit.status, problem, suspect.fix)
         return Finding(culprit.status, problem)
-
-    def _trial_before(self, culprit: _Culprit) -> Trial:
-        return self.trials[frozenset(one.suspect for one in self.culprits[: self.culprits.index(culprit)])]
 
     def _trial(self, also_off: Iterable[Suspect] = ()) -> Trial:
         off = [*(culprit.suspect for culprit in self.culprits), *also_off]
@@ -132,7 +130,7 @@ class _Search:
             for suspect in (one for one in named if one not in self.cleared):
                 after = self._trial([suspect])
                 if complaint not in after.complaints and (after.started or not before.started):
-                    return _Culprit(suspect, _cause(before, complaint), "error")
+                    return _Culprit(suspect, _cause(before, complaint), after.started and not before.started)
                 self.cleared.add(suspect)
         return None
 
@@ -145,7 +143,7 @@ class _Search:
             trial = self._trial(also_off)
             for complaint in trial.complaints:
                 if complaint.subject == _DISPENSABLE:
-                    return _Culprit(own_row(self.profile, _DISPENSABLE), _cause(trial, complaint), "warning")
+                    return _Culprit(own_row(self.profile, _DISPENSABLE), _cause(trial, complaint), True, "warning")
         return None
 
     def _by_halving(self) -> _Culprit | None:
@@ -156,7 +154,7 @@ class _Search:
         fails_with = bisect.bisect_left(
             range(len(candidates)), True, key=lambda last: not self._trial(candidates[last + 1 :]).started
         )
-        return _Culprit(candidates[fails_with], _cause(self._trial(candidates[fails_with + 1 :])), "error")
+        return _Culprit(candidates[fails_with], _cause(self._trial(candidates[fails_with + 1 :])), True)
 
 
 def _cause(trial: Trial, complaint: Complaint | None = None) -> str:

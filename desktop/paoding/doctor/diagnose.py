@@ -32,6 +32,7 @@ def checks() -> list[tuple[str, str, Check]]:
         ("config", _("Config and skills"), team_checks.config),
         ("second-writer", _("Other writers"), team_checks.second_writer),
         ("drift", _("Generated presets"), team_checks.drift),
+        ("wording", _("Shorter wording"), team_checks.short_wording),
         ("default", _("Default preset"), file_checks.default_preset),
         ("boot", _("Trial start"), boot_check.boot),
         ("tools", _("Tools"), team_checks.named_tools),

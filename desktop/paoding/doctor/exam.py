@@ -39,11 +39,13 @@ class Exam:
     host_output: list[str] = field(default_factory=list)
 
     def offer(self, status: Status, problem: Problem, fix: Fix) -> Finding:
-        """A fix that cannot be made is not offered."""
+        """A fix that cannot be made, or would change nothing, is not offered."""
         trial = self.fork()
         try:
             fix.edit(trial)
         except PaodingError:
+            return Finding(status, problem)
+        if trial.changes() == self.draft.changes():
             return Finding(status, problem)
         self.draft = trial
         return Finding(status, problem, fix)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -105,10 +106,16 @@ def default_preset(exam: Exam) -> Iterator[Finding]:
             continue
         in_settings = host.generation.presets == "directories"
         paths = [exam.home.legacy_settings] if in_settings else [exam.home.patch, profile.patch]
-        path = next(path for path in paths if preset.encode() in (exam.draft.read(path) or b"") or path == paths[-1])
+        naming_it = re.compile(rf"""[dD]efault["']?: *["']?{re.escape(preset)}(?![\w-])""")
+        places = (
+            (path, number)
+            for path in paths
+            for number, text in enumerate(exam.draft.patch(path).lines, 1)
+            if surgery.is_content(text) and naming_it.search(text)
+        )
+        path, line = next(places, (paths[-1], None))
         if (path, preset) not in reported:
             reported.add((path, preset))
-            line = next((i for i, text in enumerate(exam.draft.patch(path).lines, 1) if preset in text), None)
             message = _('The default preset "{id}" is gone, so no new conversation can start.').format(id=preset)
             problem = Problem.at(path, message, line)
             release = defaults.release_in_legacy_settings if in_settings else defaults.release_in_patch

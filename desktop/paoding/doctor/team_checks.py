@@ -8,7 +8,7 @@ from paoding.base.i18n import _
 from paoding.doctor import surgery
 from paoding.doctor.exam import Exam
 from paoding.doctor.model import Finding, Fix
-from paoding.generate import npm_plugin
+from paoding.generate import npm_plugin, wording
 from paoding.generate.draft import Draft
 from paoding.generate.plan import Plan
 from paoding.inventory.model import Inventory
@@ -58,6 +58,10 @@ def drift(exam: Exam) -> Iterator[Finding]:
     else:
         names = ", ".join(dict.fromkeys(path.name for path in paths if "backups" not in path.parts))
         yield exam.offer("warning", Problem(_("These files differ from the config: {files}.").format(files=names)), fix)
+
+
+def short_wording(exam: Exam) -> Iterator[Finding]:
+    yield from (Finding("warning", note) for note in wording.notes(exam.home, exam.hosts))
 
 
 def named_tools(exam: Exam) -> Iterator[Finding]:

@@ -14,14 +14,14 @@ _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 _Role = QPalette.ColorRole
 # Light, then dark.
 _COLOURS = {
-    (_Role.Window,): ("#efefef", "#2b2d30"),
+    (_Role.Window,): ("#efefef", "#36383d"),
     (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1e1f22"),
     (_Role.AlternateBase,): ("#f7f7f7", "#26282b"),
-    (_Role.Button,): ("#efefef", "#3a3d42"),
+    (_Role.Button,): ("#efefef", "#45484e"),
     (_Role.Midlight,): ("#dcdcdc", "#43464c"),
     (_Role.Mid,): ("#b8b8b8", "#55585f"),
     (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1b1b1b", "#e6e7e9"),
-    (_Role.PlaceholderText,): ("#6b6b6b", "#a0a3a9"),
+    (_Role.PlaceholderText,): ("#6b6b6b", "#adb0b6"),
     (_Role.Highlight, _Role.Accent): ("#2f6fd0", "#3574d4"),
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (_Role.Link,): ("#1a5cc0", "#7fb0ff"),

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QCheckBox,
     QFileDialog,
@@ -17,13 +18,12 @@ from PySide6.QtWidgets import (
 
 from paoding.base.i18n import _, ngettext
 from paoding.doctor import wording
-from paoding.doctor.model import SEVERITY, Finding, Fix, Result, Status
+from paoding.doctor.model import SEVERITY, Finding, Fix, Result
 from paoding.gui import icons
 from paoding.gui.widgets import Page, button, heading, label, menu_text, tooltip
 from paoding.service.background import Services
 from paoding.service.doctor import DoctorState
 
-_ICONS: dict[Status, icons.Health] = {"ok": "fine", "skipped": "paused", "warning": "attention", "error": "attention"}
 _LISTED = 20
 
 
@@ -94,8 +94,11 @@ class DoctorPage(Page):
         grid.setContentsMargins(*((11, 10, 11, 10) if is_fault else (12, 0, 12, 0)))
         grid.setSpacing(6)
         grid.setColumnStretch(1, 1)
-        icon = QLabel()
-        icon.setPixmap(icons.icon(_ICONS[result.status]).pixmap(18, 18))
+        icon = QLabel("✓" if result.status == "ok" else "–", alignment=Qt.AlignmentFlag.AlignCenter)
+        icon.setFixedWidth(18)
+        if is_fault:
+            mode = QIcon.Mode.Normal if result.status == "error" else QIcon.Mode.Disabled
+            icon.setPixmap(icons.icon("attention").pixmap(18, 18, mode))
         grid.addWidget(icon, 0, 0)
         grid.addWidget(label(result.title, bold=is_fault), 0, 1)
         grid.addWidget(label(wording.status_name(result.status), muted=not is_fault), 0, 2, Qt.AlignmentFlag.AlignRight)

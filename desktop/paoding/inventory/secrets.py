@@ -10,6 +10,7 @@ from paoding.host.processes import redact
 SECRET_NAME = re.compile(r"key|pass|secret|token|auth|credential|cookie", re.IGNORECASE)
 _CARRIERS = ("env", "headers", "url", "baseURL")
 _SHORTEST = 6
+_PLAIN_WORD = re.compile(r"[a-z]{,11}")  # such as MODE: search, which would be masked in every sentence
 _KEY_LIKE = re.compile(r"\b(?:sk|tvly|ghp|gho|github_pat|glpat|xox[a-z]|npm|hf)[-_](?=[\w-]*\d)[\w-]{12,}")
 
 
@@ -18,7 +19,8 @@ def secrets_in(value: Any, *, hidden: bool = False) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
             is_secret = key in _CARRIERS or (SECRET_NAME.search(key) and not key.endswith("Env"))
-            yield from secrets_in(item, hidden=hidden or bool(is_secret))
+            if is_secret or not (isinstance(item, str) and _PLAIN_WORD.fullmatch(item)):
+                yield from secrets_in(item, hidden=hidden or bool(is_secret))
     elif isinstance(value, list):
         for before, item in zip([None, *value], value, strict=False):
             after_flag = isinstance(before, str) and re.fullmatch(r"-[\w-]+", before) and SECRET_NAME.search(before)
