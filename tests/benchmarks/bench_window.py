@@ -42,7 +42,7 @@ def use_the_window(root):
     from types import SimpleNamespace
 
     from PySide6.QtCore import QEventLoop, Qt, QTimer
-    from PySide6.QtWidgets import QApplication, QDialog
+    from PySide6.QtWidgets import QApplication
 
     from paoding.host.home import Home
     from support.editor_rig import running_app
@@ -87,7 +87,7 @@ def use_the_window(root):
         assert not any(group.failure for group in desk.inventory.groups)
 
         def dialog():
-            return next((found for found in page.findChildren(QDialog) if found.isVisible()), None)
+            return qt.activeModalWidget()
 
         def tick_last_group():
             tree = panel.tab.tree
@@ -133,7 +133,7 @@ def measure() -> list[tuple[str, str, str]]:
         def median_ms(values):
             return f"{statistics.median(values) * 1000:.0f} ms"
 
-        worst = max(runs[0]["stalls"], key=lambda name: statistics.median(run["stalls"][name] for run in runs))
+        worst = max(runs[0]["stalls"], key=lambda name: statistics.median(run["stalls"].get(name, 0) for run in runs))
         longest = median_ms(max(run["stalls"].values()) for run in runs)
         rows += [
             (f"Window first opens, {size}", median_ms(run["opened"] for run in runs), "target 200 ms"),
@@ -147,5 +147,4 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         use_the_window(sys.argv[1])
     else:
-        for row in measure():
-            print(" | ".join(row))
+        print("\n".join(map(" | ".join, measure())))

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from paoding.base.errors import PaodingError
 from paoding.base.files import decode
 from paoding.generate.plan import starter_config
+from paoding.service.editing import Saved, Session
 from paoding.team.edits import TeamForm
 from paoding.team.form import read_form, settled, workspaces
 from paoding.team.model import CONFIGURABLE_ROLES
@@ -75,6 +76,7 @@ WIDE = "---\nroles:\n    design:\n    reviewer:\n        tools: [read,]\n       
 SAMPLES = [
     *(text.encode() for text in (COMMENTED, SHARED, FLOW, WIDE, "{}\n")),
     starter_config(),
+    COMMENTED.replace("\n", "\r").encode(),
     codecs.BOM_UTF8 + COMMENTED.replace("\n", "\r\n").encode(),
     codecs.BOM_UTF16_BE + COMMENTED.encode("utf-16-be"),
     SHARED.replace("\n", "\r\n").encode("utf-16"),
@@ -145,6 +147,29 @@ def test_any_edits_read_back_equal_and_keep_comments_encoding_and_line_ends(orig
     if "\r\n" in before:
         assert after.count("\r\n") == after.count("\n")
         assert result[:2] == original[:2]
+
+
+@settings(max_examples=100)
+@given(st.sampled_from(SAMPLES[:2]), st.data())
+def test_after_an_outside_edit_each_change_is_kept_or_is_shown_as_a_collision(original, data):
+    base, session = read_form(original, PATH), Session()
+    session.follow(Saved(original, base))
+    outside = dict(base)
+    for form in (session.form, outside) * 2:
+        edit_somehow(data.draw, form)
+    mine, changed = settled(session.form), rewrite(original, outside, PATH)
+    session.follow(Saved(changed, read_form(changed, PATH)))
+
+    joined, collisions = settled(session.form), session.collisions
+    for key in {*base, *mine, *outside}:
+        theirs = session.saved.form.get(key)
+        if mine.get(key) != base.get(key):
+            assert joined.get(key) == mine.get(key)
+        if theirs != base.get(key) and not any(key[: len(top)] == top for top in collisions):
+            assert joined.get(key) == theirs
+    for key in collisions:
+        session.decide(key, keep_mine=data.draw(st.booleans()))
+    assert read_form(session.saved.request(session.form, PATH).config, PATH) == settled(session.form)
 
 
 # For each setting of COMMENTED, the lines that are its own.

@@ -4,7 +4,7 @@ import contextlib
 import json
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
 from paoding.gui.team.menu import NamedTeamsMenu
@@ -195,6 +195,25 @@ def test_the_main_agent_and_the_default_persona(box, start):
     assert (team.display_name, team.persona_extra) == ("R&D <b>team</b>", "Be brief.")
     assert (team.extra, team.remove) == (("mcp__later__*", "write"), ("bash",))
     assert (team.skills, team.skills_inline) == (("lint",), ("tone",))
+
+
+def test_clicking_a_group_ticks_what_the_search_shows_and_arrow_keys_go_through_the_models(box, start):
+    furnish(box, {"big": [f"{verb}_{number}" for verb in ("get", "put") for number in range(40)]}, [])
+    user = start("roles: {scout: {tools: [read]}}\n")
+    picker = user.choose("scout", TOOLS)
+    user.type(picker.search, "GET_3")
+    assert picker.item("mcp__big__put_3").isHidden()
+    place = picker.tree.visualItemRect(picker.item("mcp__big__get_3").parent())
+    box_centre = QPoint(picker.tree.indentation() + 10, place.center().y())
+    user.qtbot.mouseClick(picker.tree.viewport(), Qt.MouseButton.LeftButton, pos=box_centre)
+    user.wait(lambda: user.cards()["scout"].figures == "12 tools")
+    general = user.choose("scout")
+    for _ in range(2):
+        user.qtbot.keyClick(general.model, Qt.Key.Key_Down)
+    user.save()
+    scout = user.team().roles[-1]
+    assert set(scout.tools) == {"read", "mcp__big__get_3", *(f"mcp__big__get_3{digit}" for digit in range(10))}
+    assert scout.model == user.page.desk.inventory.providers[0].models[1].id
 
 
 def test_a_fork_says_that_its_model_is_ignored_and_the_last_tool_stays(start):

@@ -5,8 +5,6 @@ import contextlib
 from PySide6.QtCore import QObject, Qt, Signal
 
 from paoding.gui.actions import TeamActions
-from paoding.gui.pages import page_entries
-from paoding.gui.window import MainWindow
 from paoding.service import background
 from support import mcp_server
 
@@ -29,8 +27,11 @@ class App(QObject):
 
     def open(self, name):
         if self.window is None:
+            from paoding.gui.pages import page_entries
+            from paoding.gui.window import MainWindow
+
             self._actions = TeamActions(self.services.team, self.notify)
-            self.window = MainWindow(page_entries(self.services, self._actions))
+            self.window = MainWindow(page_entries(self.services, self._actions, lambda: None, None))
         self.window.show_page(name)
         return self.window.page(name)
 

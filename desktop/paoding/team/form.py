@@ -12,7 +12,7 @@ from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import decode
 from paoding.base.i18n import _
 from paoding.team import tools
-from paoding.team.fields import fold
+from paoding.team.fields import Fields, fold
 from paoding.team.model import CONFIGURABLE_ROLES
 from paoding.team.parse import ROLE_KEYS, TEAM_KEYS
 from paoding.team.splice import Key
@@ -84,7 +84,7 @@ def read_form(data: bytes, path: Path) -> Form:
         raise PaodingError(Problem.at(path, _('The config must be a mapping of "key: value" lines.'), root.line))
     top = _children((), root)
     form = {**dict(_settings((), top, ("profile", "patch_layer"))), **dict(_team((), top))}
-    if "short_wording" in top and top["short_wording"].value is False:
+    if not Fields(path).switch("short_wording", top.get("short_wording"), default=True):
         form["short_wording",] = False
     for name, node in _children(("workspaces",), top.get("workspaces")).items():
         if name and name.isprintable() and isinstance(node.value, dict):
@@ -114,8 +114,8 @@ def _team(key: Key, section: dict[str, yamltree.Node]) -> Iterator[tuple[Key, Va
 def _settings(key: Key, section: dict[str, yamltree.Node], names: tuple[str, ...]) -> Iterator[tuple[Key, Value]]:
     for name in (name for name in names if name in section):
         node = section[name]
-        value = _names((*key, name), node) if name in _LISTS else node.text
-        if (value := tidy(name, value)) is not None:
+        written = _names((*key, name), node) if name in _LISTS else node.text
+        if (value := tidy(name, written)) is not None:
             yield (*key, name), value
 
 

@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml.error import YAMLError
+
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import decode
 from paoding.base.i18n import _
@@ -15,8 +17,6 @@ from paoding.team.splice import Key, Splicer
 
 def rewrite(data: bytes, wanted: Form, path: Path) -> bytes:
     """The result has been read back and found equal to `wanted`."""
-    from ruamel.yaml.error import YAMLError
-
     goal = settled(wanted)
     # A `|` block reads well, but can swallow a comment below it. Quoted text cannot.
     for literal in (True, False):
@@ -25,9 +25,11 @@ def rewrite(data: bytes, wanted: Form, path: Path) -> bytes:
             # A second pass mends a `|` block that ended the file, and so gained a line end.
             for form in (wanted, goal):
                 if present != form:
-                    splicer = Splicer(decode(result, path), spell, literal=literal)
+                    text = decode(result, path)
+                    newline = "\r" if "\r" in text and "\n" not in text else "\n"  # the splicer knows LF and CRLF
+                    splicer = Splicer(text.replace(newline, "\n"), spell, literal=literal)
                     _edit(splicer, present, form)
-                    result = _encoded_like(data, splicer.text)
+                    result = _encoded_like(data, splicer.text.replace("\n", newline))
                     present = read_form(result, path)
                 if present == goal:
                     return result

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from paoding.base.errors import PaodingError
 from paoding.generate.overhead import Meter
-from paoding.gui.team.jobs import Jobs
+from paoding.gui.team.jobs import AFTER_PAINTING_MS, Jobs
 from paoding.host.generations import NEWEST_KNOWN
 from paoding.inventory.model import Inventory
 from paoding.service import editing
@@ -92,7 +92,7 @@ class Desk(QObject):
             earlier = workspaces(self.session.form)
             self.session.follow(result)
             if not self.is_loaded or workspaces(self.session.form) != earlier:
-                self.rescan()
+                QTimer.singleShot(AFTER_PAINTING_MS, self, self.rescan)
             self.is_loaded = True
         self._announce()
 

@@ -59,7 +59,10 @@ class Drop(QComboBox):
         if not line:
             self.setCurrentIndex([saved for _text, saved in options].index(value))
         elif line.text().strip() != (value or "") or line.text() != typed:
-            self.setCurrentIndex(-1)
+            # A model's option is saved as "provider\nmodel". The arrow keys go on from the current one.
+            names = [saved and saved.rpartition("\n")[2] for _text, saved in options]
+            if names[self.currentIndex()] != value:
+                self.setCurrentIndex(names.index(value) if value in names else -1)
             line.setText(typed if typed.strip() == (value or "") else value or "")
         if line:
             line.setPlaceholderText(options[0][0])

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import sys
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +13,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from paoding.base.errors import PaodingError, describe_os_error
 from paoding.base.i18n import _
 
+# Work that parses starts this long after a window opens, so that the two do not slow each other down.
+AFTER_PAINTING_MS = 40
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
@@ -21,6 +24,8 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        # One repaint takes Python's lock dozens of times, and by default waits 5 ms for a busy thread at each.
+        sys.setswitchinterval(0.0002)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def run(

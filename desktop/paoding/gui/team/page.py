@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
@@ -11,6 +11,7 @@ from paoding.gui.team.agent_panel import AgentPanel
 from paoding.gui.team.cards import cards
 from paoding.gui.team.collisions import CollisionDialog
 from paoding.gui.team.desk import Desk
+from paoding.gui.team.jobs import AFTER_PAINTING_MS
 from paoding.gui.team.parts import Banner, page_layout, row, size_text
 from paoding.gui.team.picture import Picture
 from paoding.gui.team.review import ReviewDialog
@@ -38,13 +39,12 @@ class TeamPage(QWidget):
         self.picture.chosen.connect(lambda agent: desk.look_at(desk.workspace, agent))
         desk.changed.connect(self._redraw)
         self._show_state()
-        desk.reload()
 
     def has_unsaved_changes(self) -> bool:
         return self.desk.session.is_dirty
 
     def refresh(self) -> None:
-        self.desk.reload()
+        QTimer.singleShot(0 if self.desk.is_loaded else AFTER_PAINTING_MS, self, self.desk.reload)
         seen = (self._services.team.state.report, self._services.inventory.state)
         if len(self._seen) != len(seen) or any(new is not old for new, old in zip(seen, self._seen, strict=True)):
             self._seen = seen

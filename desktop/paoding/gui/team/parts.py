@@ -69,7 +69,8 @@ class Banner(QFrame):
     """Something that stands in the way of saving, and the button that deals with it."""
 
     def __init__(self, parent: QWidget, action: str, run: Callable[[], object]) -> None:
-        super().__init__(parent, objectName="banner")
+        super().__init__(parent)
+        self.setObjectName("banner")
         self.setStyleSheet("#banner { border: 2px solid palette(highlight); border-radius: 6px; }")
         self.text, self.button = label(), button(action, run)
         self.setLayout(row(self.text, self.button))
@@ -115,7 +116,8 @@ class Dialog(QDialog):
     """A column, above Cancel and the one button that goes ahead. It is shown with `open()`."""
 
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(self.fontMetrics().height() * 26)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

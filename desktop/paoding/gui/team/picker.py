@@ -48,6 +48,8 @@ class Picker(QWidget):
         self.tree = QTreeWidget()
         self.tree.setUniformRowHeights(True)
         self.tree.setIndentation(16)
+        # Fusion's own outline cannot be seen on a dark background.
+        self.tree.setStyleSheet("::indicator:unchecked { border: 1px solid palette(mid); margin: 1px; }")
         self.tree.setAccessibleName(name)
         self.tree.setHeaderLabels([name, _("Description"), last_column])
         self.tree.setColumnHidden(_LAST, not last_column)
@@ -91,7 +93,7 @@ class Picker(QWidget):
             if not old and is_short:
                 self._unfold(head)
         self.tree.blockSignals(False)
-        if (self.search.text() or self.only_ticked.isChecked()) and titles != list(earlier):
+        if self.search.text() or self.only_ticked.isChecked():
             self._filter()
 
     def item(self, name: str) -> QTreeWidgetItem:

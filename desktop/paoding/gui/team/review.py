@@ -1,14 +1,17 @@
 """The preview that stands between an edit and the file."""
 
 from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.gui.team.desk import Desk
+from paoding.gui.team.jobs import AFTER_PAINTING_MS
 from paoding.gui.team.parts import Dialog, DiffView, TextBox
 from paoding.gui.widgets import label
 from paoding.service.report import Report, Request
@@ -42,7 +45,8 @@ class ReviewDialog(Dialog):
         # The dialog may be closed, and so deleted, before the preview is ready.
         self._is_open = True
         self.finished.connect(lambda _code: setattr(self, "_is_open", False))
-        desk.jobs.run(lambda: self._preview(prepare()), self._show_preview, self._show_failure)
+        start = partial(desk.jobs.run, lambda: self._preview(prepare()), self._show_preview, self._show_failure)
+        QTimer.singleShot(AFTER_PAINTING_MS, self, start)
 
     def go_ahead(self) -> None:
         self._is_saving = True

@@ -1,5 +1,6 @@
 """The Tools and Skills tabs, for the main agent and for a role."""
 
+import os
 from pathlib import Path
 
 from paoding.base.i18n import _
@@ -148,7 +149,8 @@ class SkillsTab(Picker):
 
 
 def short_path(path: str) -> str:
-    return str("~" / Path(path).relative_to(Path.home())) if Path(path).is_relative_to(Path.home()) else path
+    home = f"{Path.home()}{os.sep}"
+    return f"~{os.sep}{path.removeprefix(home)}" if path.startswith(home) else path
 
 
 def _one_line(text: str) -> str:
