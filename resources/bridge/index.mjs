@@ -8,15 +8,17 @@ import { describe, operations } from './operations.mjs'
 export const name = 'paoding-bridge'
 const PROTOCOL = 1
 const SERVICES = ['agents', 'commands', 'connection', 'llm', 'sessionController', 'tools', 'webServer']
+const warn = (ctx, error) => ctx.logger.warn(`${name}: ${error?.message ?? error}`)
 
 // An older host will not boot if a row throws or waits for a service, so this one does neither.
 export function apply(root, config) {
-  const warn = (error) => root.logger.warn(`${name}: ${error?.message ?? error}`)
   root.inject(SERVICES, (ctx) => {
     let unloaded = false
     ctx.effect(() => () => { unloaded = true })
     // Other plugins go first: whoever comes second to a name fails, and only we are ready for that.
-    Promise.allSettled([ctx.get('loader').await()]).then(() => unloaded || start(ctx, config)).catch(warn)
+    Promise.allSettled([ctx.get('loader')?.await()])
+      .then(() => unloaded || start(ctx, config))
+      .catch((error) => warn(root, error))
   })
 }
 
@@ -40,9 +42,10 @@ function start(ctx, config) {
   route('/api/paoding.link', async (request) => {
     const wanted = await request.json()
     return jsonLines(request, async (send, signal) => {
+      const sessions = ops.sessions()
       const closed = link.open((item) => send({ item }), signal)
       const listeners = relay(ctx, link, wanted)
-      link.send({ kind: 'hello', clashes, sessions: ctx.agents.list().map((agent) => describe(ctx, agent)) })
+      link.send({ kind: 'hello', clashes, sessions })
       await closed
       for (const stop of listeners) stop()
     })
@@ -88,12 +91,20 @@ function registerTool(ctx, link, spec) {
 
 /** Passes on the session events and host signals that the app asked for. It only listens, so it answers nothing. */
 function relay(ctx, link, { events, signals }) {
+  // A fault in a listener must not reach the agent that raised the event.
+  const on = (event, listener) => ctx.on(event, (...args) => {
+    try {
+      listener(...args)
+    } catch (error) {
+      warn(ctx, error)
+    }
+  })
   return [
-    ctx.on('agent/status', ({ agent }) => link.send({ kind: 'status', session: describe(ctx, agent) })),
-    ctx.on('session/event', (session, { type, data }) => {
+    on('agent/status', ({ agent }) => link.send({ kind: 'status', session: describe(ctx, agent) })),
+    on('session/event', (session, { type, data }) => {
       if (events.includes(type)) link.send({ kind: 'event', sessionId: session.id, type, data })
     }),
-    ...signals.map((signal) => ctx.on(signal, () => link.send({ kind: 'signal', name: signal }))),
+    ...signals.map((signal) => on(signal, () => link.send({ kind: 'signal', name: signal }))),
   ]
 }
 

@@ -25,7 +25,9 @@ export function operations(ctx, link) {
   const selection = () => ctx.sessionController.agents
 
   async function load(sessionId) {
-    const { agent, error } = ctx.agents.get(sessionId) ? { agent: ctx.agents.get(sessionId) } : await ctx.sessionController.resolveAgent(sessionId)
+    const loaded = ctx.agents.get(sessionId)
+    if (loaded) return loaded
+    const { agent, error } = await ctx.sessionController.resolveAgent(sessionId)
     if (error) throw error
     return agent
   }
@@ -48,9 +50,10 @@ export function operations(ctx, link) {
     async context({ sessionId, tail = Infinity }) {
       const agent = await load(sessionId)
       const messages = agent.session.deriveMessages()
+      const session = describe(ctx, agent)
       return {
-        session: describe(ctx, agent),
-        route: agent.session.header.origin === 'subagent' ? agent.session.requestHeader()?.config : selection().selectionFor(agent).current,
+        session,
+        route: session.parent ? agent.session.requestHeader()?.config : selection().selectionFor(agent).current,
         workspaceId: workspaces().list().find((workspace) => workspace.sessionIds.includes(sessionId))?.id ?? '',
         messages: messages.slice(Math.max(messages.length - tail, 0)),
       }

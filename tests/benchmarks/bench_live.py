@@ -6,15 +6,12 @@ The scripted model answers at once, so each time is all overhead, the host's and
 import os
 import random
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
 from unittest import mock
 
 import psutil
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support.desktop import desktop
 from support.live_rig import live_rig, served
@@ -79,13 +76,11 @@ def _idle(rig):
 def measure():
     rows = []
     for version in HOSTS:
-        with tempfile.TemporaryDirectory() as folder, live_rig(Path(folder, "user"), version) as rig:
-            with mock.patch.dict(os.environ, rig.box.env, clear=True):
-                rows += _idle(rig) if version == NEW_HOST else ()
-                rows += _latency(rig, version)
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            live_rig(Path(folder, "user"), version) as rig,
+            mock.patch.dict(os.environ, rig.box.env, clear=True),
+        ):
+            rows += _idle(rig) if version == NEW_HOST else ()
+            rows += _latency(rig, version)
     return rows
-
-
-if __name__ == "__main__":
-    for row in measure():
-        print(*row, sep="  |  ")

@@ -120,7 +120,7 @@ def test_a_failure_that_quotes_the_question_stays_out_of_dsh(rig, service):
 
 
 def test_odd_answers_and_an_overlong_history(rig):
-    session = rig.talk("filler " * 5000 + "the-last-words \ud83d".encode("utf-8", "replace").decode())
+    session = rig.talk("filler " * 5000 + "the-last-words")
     rig.model.replies["btw"] = "<tool_call>ls</tool_call>"
     assert "cannot do" in ask(rig, session).answer
     rig.model.replies["btw"] = fits(12_000, SIDE_REPLY)

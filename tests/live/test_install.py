@@ -98,6 +98,18 @@ def test_a_renewed_row_stays_ahead_of_the_users_entry_about_it(box):
     assert path.read_text().endswith("- {id: paoding-bridge, x: 1}\n")
 
 
+def test_a_damaged_row_is_mended_and_a_mistake_elsewhere_is_not_our_business(box, unasked):
+    path = make_profile(box)
+    install.install(box.home)
+    good = path.read_text()
+    path.write_text(good.replace("recordInput: false", "recordInput: [oops"))
+    install.keep_current(box.home)
+    assert path.read_text() == good
+    path.write_text(good + "- id: [half typed\n")
+    install.keep_current(box.home)
+    assert path.read_text() == good + "- id: [half typed\n"
+
+
 def test_nothing_is_written_unless_dsh_accepts_it(box):
     path = make_profile(box, patch="id: not a list\n")
     box.install_dsh(NEW_HOST)
@@ -184,6 +196,8 @@ def test_the_link_returns_after_either_side_is_killed(box, version):
         rig = Rig(box, host)
         session = rig.talk("before the crash")
         wait_for(lambda: answers(rig, session), "the first link")
+        route = {"provider": rig.context(session).route["provider"], "model": "deepseek-v4-pro"}
+        host.rpc("session/selectModel", request={"sessionId": session, **route})  # 0.2.1 rewrites the patch file
         first.kill()
         wait_for(lambda: "not running" in rig.type(session, "/btw why?")[1], "DSH to miss the app")
         assert box.json("btw", "why?")["answer"] == SIDE_REPLY
@@ -202,3 +216,10 @@ def test_the_link_returns_after_either_side_is_killed(box, version):
                 assert box.json("btw", "why?")["answer"] == SIDE_REPLY  # it wakes a conversation that is not loaded
                 wait_for(lambda: answers(rig, new), "the link to the new host")
                 assert "scripted-summary-notes" in rig.model.of("btw")[-1].conversation
+                rig.talk("after the crash", new)
+                assert rig.model.of("turn")[-1].model == "deepseek-v4-pro"
+    box.run("uninstall", "--yes")
+    patch = box.home.profile("web").patch
+    assert not list(box.home.own_dir.glob("bridge-*"))
+    assert version != NEW_HOST or "deepseek-v4-pro" in patch.read_text()
+    assert not patch.exists() or "paoding" not in patch.read_text()

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from paoding.base import yamlwrite
+from paoding.base import yamltree, yamlwrite
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.i18n import _
 from paoding.base.settings import load_settings
@@ -85,14 +85,14 @@ def _add(draft: Draft, home: Home, chosen: Sequence[Profile]) -> None:
 def _with_row(patch: PatchFile, home: Home, profile: Profile) -> PatchFile:
     """A row that DSH has only laid out afresh stays as it is."""
     row, present = bridge.row(home, profile), profiles.bridge_rows(patch)
-    found = _parsed_rows(patch)
-    if len(found) != len(present):
-        raise PaodingError(Problem.at(patch.path, _('Remove the row "{id}" from this file first.').format(id=ROW_ID)))
-    if found == [row]:
+    if _parsed_rows(patch) == [row]:
         return patch
+    others = patch.without_rows(present)
+    if any(other["id"].text == ROW_ID for entry in others.entries for other in entry["insert"].sequence):
+        raise PaodingError(Problem.at(patch.path, _('Remove the row "{id}" from this file first.').format(id=ROW_ID)))
     # In its old place, because the user's own entries about the row count only after it.
     after = present[0].insert_line - 1 if present and _is_alone(patch) else None
-    return patch.without_rows(present).with_entries(yamlwrite.block([{"insert": [row]}]), after=after)
+    return others.with_entries(yamlwrite.block([{"insert": [row]}]), after=after)
 
 
 def _is_alone(patch: PatchFile) -> bool:
@@ -101,7 +101,11 @@ def _is_alone(patch: PatchFile) -> bool:
 
 
 def _parsed_rows(patch: PatchFile) -> list[dict[str, object]]:
-    return [row.plain() for entry in patch.entries for row in entry["insert"].sequence if row["id"].text == ROW_ID]
+    """Ours alone, so that a mistake elsewhere in the file is not blamed on the bridge. A damaged one counts as none."""
+    try:
+        return [yamltree.parse(row.text, patch.path).sequence[0].plain() for row in profiles.bridge_rows(patch)]
+    except PaodingError:
+        return []
 
 
 def _switched_off(patch: PatchFile) -> bool:

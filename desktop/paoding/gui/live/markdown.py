@@ -1,12 +1,15 @@
 """A model's Markdown, shown without letting it load or launch anything."""
 
+import re
+
 from PySide6.QtCore import QByteArray, QUrl
-from PySide6.QtGui import QDesktopServices, QTextCursor, QTextDocument
+from PySide6.QtGui import QDesktopServices, QTextBlockFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
 from paoding.base.i18n import _
 
 _DIALECT = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
+_CODE_THEN_TABLE = re.compile(r"^```\n+(?=\|)", re.MULTILINE)  # Qt lets the code spill into the first cell
 _OBJECT = "\ufffc"  # what stands for an image in a document's text
 
 
@@ -28,7 +31,11 @@ class MarkdownView(QTextBrowser):
     def show_markdown(self, text: str) -> None:
         """The reader's place is kept while the text grows."""
         place, document = self.verticalScrollBar().value(), self.document()
-        document.setMarkdown(text, _DIALECT)
+        document.setMarkdown(_CODE_THEN_TABLE.sub("```\n\n&nbsp;\n\n", text), _DIALECT)
+        wrapping, whole = QTextBlockFormat(), QTextCursor(document)
+        wrapping.setNonBreakableLines(False)  # code too, in so narrow a window
+        whole.select(QTextCursor.SelectionType.Document)
+        whole.mergeBlockFormat(wrapping)
         image = document.find(_OBJECT)
         while not image.isNull():
             plain = image.charFormat()

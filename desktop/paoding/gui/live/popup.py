@@ -111,9 +111,7 @@ class SideQuestionPopup(QWidget):
         self.question.setText(question[:_SHOWN_QUESTION] + "…" * (len(question) > _SHOWN_QUESTION))
         self.question.setVisible(bool(question))
         self.answer.show_markdown(exchange.answer if exchange else "")
-        self.answer.setPlaceholderText(
-            "" if exchange else _("The answer comes from what the conversation already holds.")
-        )
+        self.answer.setPlaceholderText("" if exchange else _("The answer appears here."))
         settled = _("Not saved, and the agent does not see it.")
         self.status.setText((exchange and exchange.error) or (settled if done else _("Answering…")))
         self.stop.setVisible(not done)
