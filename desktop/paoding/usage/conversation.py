@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -39,7 +40,7 @@ class Conversation:
         self._last_active = 0
         self._running: dict[str, str] = {}  # the tool of each call that has no result yet
         self._tasks: dict[str, tuple[str, str]] = {}  # the tool and label of each delegation that has no child yet
-        self._children: dict[str, str] = {}
+        self._started = defaultdict[str | None, list[tuple[str, events.Child]]](list)  # by the label of the call
 
     def read(self, line: bytes) -> None:
         leading = _LEADING_TYPE.match(line)  # spares parsing the events that hold no figures
@@ -56,7 +57,9 @@ class Conversation:
         is_child = header.origin == "subagent"  # a user's fork has a parent too
         if is_child:
             self._tallies.at(header.created_at, self._first_model or self._model).delegations += 1
-        return Session(header.id, header.cwd, self._preset, is_child, self._role, self._children, self._tallies.cells())
+        return Session(
+            header.id, header.cwd, self._preset, is_child, self._role, self._children(), self._tallies.cells()
+        )
 
     def _seed_ended(self, _time: int, seed: events.SeedEnd) -> None:
         if seed.inherited:  # a fork starts with a copy of its parent's events, which count there
@@ -126,9 +129,18 @@ class Conversation:
         exact = [call for call, (_tool, label) in self._tasks.items() if child.label == label]
         titled = [call for call, (_tool, label) in self._tasks.items() if child.label.endswith(f" · {label}")]
         if calls := exact or titled:
-            self._children[child.child_id] = self._tasks.pop(calls[0])[0]
+            tool, label = self._tasks.pop(calls[0])
+            self._started[label].append((tool, child))
         elif len(tools := set(self._running.values())) == 1:
-            self._children[child.child_id] = tools.pop()
+            self._started[None].append((tools.pop(), child))
+
+    def _children(self) -> dict[str, str]:
+        """Children with one label are announced in any order, but created in the order of their calls."""
+        tools: dict[str, str] = {}
+        for alike in self._started.values():
+            by_age = sorted((child for _tool, child in alike), key=lambda child: child.child_created_at)
+            tools |= {child.child_id: tool for (tool, _child), child in zip(alike, by_age, strict=True)}
+        return tools
 
 
 _HANDLERS: dict[bytes, tuple[Decoder[Any], Callable[[Conversation, int, Any], None]]] = {

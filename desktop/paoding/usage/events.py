@@ -105,6 +105,7 @@ class ToolResult(_Fields, frozen=True):
 
 class Child(_Fields, frozen=True):
     child_id: str = ""
+    child_created_at: Time = 0
     label: str = ""
 
 

@@ -24,7 +24,7 @@ class DayChart(QWidget):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(_("Usage by day"))
-        self.setFixedHeight(self.fontMetrics().height() * 11)
+        self.setFixedHeight(self.fontMetrics().height() * 13)
         self._column = wording.columns()[0]
         self._first, self._span = date.today(), 1
         self._rows: dict[int, Row] = {}  # by days since the first
@@ -85,7 +85,7 @@ class DayChart(QWidget):
     def paintEvent(self, _event: QPaintEvent) -> None:
         plot, ticks = self._plot(), self._ticks()
         with QPainter(self) as painter:
-            if self._picked is not None:
+            if self._picked is not None and self._span > 1:
                 painter.fillRect(self._slot(plot, self._picked), tint(self.palette(), Role.Text, 0.08))
             self._paint_scale(painter, plot, ticks)
             self._paint_days(painter, plot)
@@ -127,7 +127,7 @@ class DayChart(QWidget):
             painter.fillRect(QRectF(x, line * 0.2, line * 0.6, line * 0.6), colour)
             text = f"{name}  {wording.compact(value(row))}" if row else name
             painter.drawText(QRectF(x + line, 0, plot.width(), line), _MIDDLE, text)
-            x += line * 1.5 + metrics.horizontalAdvance(f"{name}  00.0M")  # so that nothing moves with the pointer
+            x += line * 2.5 + metrics.horizontalAdvance(f"{name}  00.0M")  # so that nothing moves with the pointer
 
     def _paint_bars(self, painter: QPainter, plot: QRectF, top: float) -> None:
         layers = list(zip(self._series(), series_colours(self.palette()), strict=False))

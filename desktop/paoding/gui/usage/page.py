@@ -99,6 +99,7 @@ class UsagePage(Page):
         body.addWidget(self._subject)
         grid = QGridLayout()
         grid.setVerticalSpacing(2)
+        grid.setHorizontalSpacing(12)
         for number, (caption, _figure) in enumerate(wording.details(Row())):
             line, place = divmod(number, 4)
             self.details.append(label())
@@ -110,7 +111,7 @@ class UsagePage(Page):
 
     def _add_skipped(self) -> None:
         self.skipped, self._causes = label(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self._causes.setFixedHeight(self.fontMetrics().height() * 7)
+        self._causes.setFixedHeight(self.fontMetrics().height() * 5)
         self._why = button(_("Details"), self._show_skipped)
         self._why.setCheckable(True)
         row = QHBoxLayout()

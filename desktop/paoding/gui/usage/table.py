@@ -1,8 +1,8 @@
 """The figures of one grouping, sortable, with a bar for each row's part of the tokens."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
+from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QShortcut
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from paoding.base.i18n import _
 from paoding.gui.usage.colours import Role, tint
@@ -12,6 +12,7 @@ from paoding.usage.model import Report, Row
 
 Index = QModelIndex | QPersistentModelIndex
 Data = Qt.ItemDataRole
+_ARROW_ROOM = "\u2003"  # some styles draw the sort arrow over a title that is aligned right
 _ROOT = QModelIndex()
 _NAME, _BAR, _FIGURES = 0, 1, 2
 
@@ -31,7 +32,7 @@ class _Rows(QAbstractTableModel):
 
     def headerData(self, section: int, _orientation: Qt.Orientation, role: int = Data.DisplayRole) -> object:
         if role == Data.DisplayRole:
-            return (self.title, "", *(column.title for column in self.columns))[section]
+            return (f" {self.title}", "", *(column.title + _ARROW_ROOM for column in self.columns))[section]
         if role == Data.ToolTipRole and section >= _FIGURES:
             return tooltip(self.columns[section - _FIGURES].meaning)
         return _alignment(section) if role == Data.TextAlignmentRole else None
@@ -52,10 +53,18 @@ def _alignment(section: int) -> Qt.AlignmentFlag:
     return side | Qt.AlignmentFlag.AlignVCenter
 
 
-class _Bar(QStyledItemDelegate):
+class _Cell(QStyledItemDelegate):
+    """Roomier than Qt's own. A style sheet would keep the table from following a change of theme."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return super().sizeHint(option, index) + QSize(8, 8)
+
+    def displayText(self, value: object, _locale: QLocale | QLocale.Language) -> str:
+        return f" {value}{_ARROW_ROOM}"
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        if share := index.data(Data.UserRole):
+        if index.column() == _BAR and (share := index.data(Data.UserRole)):
             cell = QRectF(option.rect)
             bar = cell.adjusted(6, cell.height() * 0.32, 0, -cell.height() * 0.32)
             bar.setWidth(max(bar.width() * share, 1))
@@ -70,9 +79,10 @@ class UsageTable(QTreeView):
         self.setModel(self._rows)
         self.setAccessibleName(_("Usage in detail"))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setItemDelegateForColumn(_BAR, _Bar(self))
-        self.setStyleSheet("QTreeView::item { padding: 3px 4px; }")
-        self.setMinimumHeight(self.fontMetrics().height() * 9)
+        self.setItemDelegate(_Cell(self))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        QShortcut(Qt.Key.Key_Escape, self, self.clearSelection)
+        self.setMinimumHeight(self.fontMetrics().height() * 8)
         header = self.header()
         header.setStretchLastSection(False)
         header.setSectionsMovable(False)
