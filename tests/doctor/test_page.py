@@ -1,9 +1,12 @@
+import json
 from types import SimpleNamespace
 
 from PySide6.QtWidgets import QFileDialog, QLabel
 
 from doctor.homes import users_files, web_profile
+from inventory.servers import row
 from paoding.gui.doctor_page import DoctorPage
+from paoding.host.processes import is_running
 from paoding.service.doctor import DoctorService
 from support.waiting import wait_for
 
@@ -38,3 +41,14 @@ def test_the_page_checks_makes_the_chosen_fixes_exports_and_undoes(box, qtbot, m
     page.undo.click()
     settle()
     assert users_files(box) == before and not page.undo.isVisible()
+
+
+def test_stopping_does_not_wait_for_a_silent_server_and_ends_it(box):
+    log = box.root / "log"
+    box.write("cordis.patch.yml", json.dumps([{"insert": [row("silent", log, "silent")]}]))
+    doctor = DoctorService(box.home, lambda: None)
+    doctor.check()
+    pid = int(wait_for(lambda: "Tools" in doctor.state.activity and log.exists() and log.read_text()))
+    doctor.stop()
+    assert doctor.state.diagnosis is None and "Stopped" in doctor.state.message
+    wait_for(lambda: not is_running(pid), "the server to end")

@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from paoding.generate.roster import decode_ledger, ledger_path
 from paoding.host.home import Home, Profile
 from paoding.host.installs import Hosts
 from paoding.host.patchfile import PatchFile
+from paoding.host.processes import CancelledError
 from paoding.inventory.model import Inventory
 from paoding.inventory.rows import profile_rows
 from paoding.inventory.secrets import secrets_in, secrets_in_environment
@@ -33,7 +34,7 @@ class Exam:
     home: Home
     settings: Settings
     hosts: Hosts
-    inventory: Future[Inventory]
+    scanning: Future[Inventory]
     cancel: threading.Event
     draft: Draft = field(default_factory=Draft)
     host_output: list[str] = field(default_factory=list)
@@ -49,6 +50,13 @@ class Exam:
             return Finding(status, problem)
         self.draft = trial
         return Finding(status, problem, fix)
+
+    def inventory(self) -> Inventory:
+        """Waits for the MCP servers, which were asked while the earlier checks ran."""
+        while not wait([self.scanning], 0.1).done:
+            if self.cancel.is_set():
+                raise CancelledError
+        return self.scanning.result()
 
     def fork(self) -> Draft:
         return copy.deepcopy(self.draft)

@@ -65,13 +65,16 @@ def short_wording(exam: Exam) -> Iterator[Finding]:
 
 
 def named_tools(exam: Exam) -> Iterator[Finding]:
-    inventory = exam.inventory.result()
+    inventory = exam.inventory()
     for group in inventory.groups:
         if group.failure:
             yield Finding.say("warning", f"{group.title}: {group.failure}")
+    if exam.config is None:
+        yield Finding.say("skipped", _("There is no config to check."))
+        return
     known = {*tools.host_tools(), *(tool.name for tool in inventory.tools)}
     answered = [f"mcp__{group.server}__" for group in inventory.groups if group.kind == "mcp" and not group.failure]
-    for team in exam.config.teams if exam.config else ():
+    for team in exam.config.teams:
         offered = known | {role.key for role in team.roles}
         for name in dict.fromkeys((*team.extra, *(tool for role in team.roles for tool in role.tools or ()))):
             spellings = tools.role_tools(Role("", tools=(name,)))
@@ -91,7 +94,7 @@ def named_models(exam: Exam) -> Iterator[Finding]:
     if exam.config is None:
         yield Finding.say("skipped", _("There is no config to check."))
         return
-    inventory = exam.inventory.result()
+    inventory = exam.inventory()
     for team in exam.config.teams:
         for role in team.roles:
             for key, message in _model_faults(role, inventory):
