@@ -60,6 +60,7 @@ def test_btw_during_a_running_tool_reaches_no_file_and_no_agent(rig, service, ca
     call = json.loads((rig.home.state_dir / "calls.jsonl").read_text().splitlines()[-1])
     assert (call["kind"], call["model"], call["workspace"]) == ("btw", request.model, str(rig.host.workspace))
     assert call["tokens"]["outputTokens"] == 1
+    assert "btw" in rig.box.run("usage", "--json").stdout
 
 
 def test_btw_works_before_any_turn_and_a_bare_one_shows_the_last(rig, service):

@@ -97,6 +97,8 @@ def test_markdown_shows_no_images_and_no_html(qtbot, tmp_path):
     view.show_markdown(f"![a](http://127.0.0.1:9/a.png) ![b]({tmp_path}/local.png) <img src='{tmp_path}/local.png'>")
     assert view.toPlainText().startswith("[image] [image] <img")
     assert "<img" not in view.toHtml()
+    view.show_markdown("```\n| code\n```\n\n| a |\n|---|\n| b |")
+    assert view.toPlainText().split() == ["|", "code", "a", "b"]
 
 
 def test_the_page_installs_and_removes_with_one_click(qtbot, box):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTextBrowser
 from paoding.base.i18n import _
 
 _DIALECT = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
-_CODE_THEN_TABLE = re.compile(r"^```\n+(?=\|)", re.MULTILINE)  # Qt lets the code spill into the first cell
+_CODE_BLOCK = re.compile(r"(^```.*?^```\n+)(\|?)", re.MULTILINE | re.DOTALL)
 _OBJECT = "\ufffc"  # what stands for an image in a document's text
 
 
@@ -31,7 +31,9 @@ class MarkdownView(QTextBrowser):
     def show_markdown(self, text: str) -> None:
         """The reader's place is kept while the text grows."""
         place, document = self.verticalScrollBar().value(), self.document()
-        document.setMarkdown(_CODE_THEN_TABLE.sub("```\n\n&nbsp;\n\n", text), _DIALECT)
+        # Qt lets a code block spill into the first cell of a table that follows it directly.
+        spaced = _CODE_BLOCK.sub(lambda found: f"{found[1]}&nbsp;\n\n|" if found[2] else found[0], text)
+        document.setMarkdown(spaced, _DIALECT)
         wrapping, whole = QTextBlockFormat(), QTextCursor(document)
         wrapping.setNonBreakableLines(False)  # code too, in so narrow a window
         whole.select(QTextCursor.SelectionType.Document)
