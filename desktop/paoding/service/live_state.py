@@ -26,3 +26,4 @@ class LiveState:
     hosts: tuple[HostState, ...] = ()  # the linked ones
     busy: bool = False  # installing or removing
     problem: str = ""  # why the last change to the bridge failed
+    running_children: int = 0  # of swarms and routed calls, queued ones included
