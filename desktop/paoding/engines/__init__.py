@@ -1,0 +1,1 @@
+"""Other makers' coding agents, run through their own command lines."""
