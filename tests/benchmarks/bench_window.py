@@ -108,12 +108,14 @@ def use_the_window(root):
         panel.tabs.setCurrentIndex(2)
         for index in (1, page.toolbar.chooser.count() - 1, 0):
             step("choosing a workspace", lambda index=index: page.toolbar.chooser.activated.emit(index))
+        started = time.perf_counter()
         step("previewing", page.save.click, lambda: dialog() and dialog().go.isEnabled())
+        previewed = time.perf_counter() - started
         step("showing every diff", lambda: dialog().tabs.setCurrentIndex(1))
         step("saving", dialog().go.click, lambda: not dialog())
         assert not page.has_unsaved_changes()
         step("opening History", lambda: app.open("history"), lambda: app.window.page("history").diff.toPlainText())
-    print(json.dumps({"opened": opened, "drawn": drawn, "stalls": stalls}))
+    print(json.dumps({"opened": opened, "drawn": drawn, "previewed": previewed, "stalls": stalls}))
 
 
 def measure() -> list[tuple[str, str, str]]:
@@ -138,6 +140,7 @@ def measure() -> list[tuple[str, str, str]]:
         rows += [
             (f"Window first opens, {size}", median_ms(run["opened"] for run in runs), "target 200 ms"),
             (f"Team drawn in it, {size}", median_ms(run["drawn"] for run in runs), "none"),
+            (f"Preview after ticking whole groups, {size}", median_ms(run["previewed"] for run in runs), "none"),
             (f"Longest stall of the GUI thread, {size}", f"{longest} ({worst})", "target 50 ms"),
         ]
     return rows

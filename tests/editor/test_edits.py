@@ -5,6 +5,7 @@ import contextlib
 import difflib
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -16,6 +17,7 @@ from paoding.generate.plan import starter_config
 from paoding.service.editing import Saved, Session
 from paoding.team.edits import TeamForm
 from paoding.team.form import read_form, settled, workspaces
+from paoding.team.layout import read_layout
 from paoding.team.model import CONFIGURABLE_ROLES
 from paoding.team.parse import parse_config
 from paoding.team.rewrite import rewrite
@@ -241,6 +243,27 @@ def test_an_edit_keeps_the_style_of_its_own_lines(edit, expected):
 def test_a_merged_setting_is_overridden_and_its_anchor_left_alone():
     text = "roles:\n  implement: &strong {model: pro}\n  design:\n    <<: *strong\n"
     assert changed_lines(text, lambda team: team.put(("roles", "design", "model"), "flash")) == ["+     model: flash"]
+
+
+def test_hundreds_of_changes_share_a_few_parses():
+    text = "skills:\n" + "".join(f"  old-{n}: [design{', implement' * (n % 2)}]\n" for n in range(200))
+    team = TeamForm(form := read_form(text.encode(), PATH))
+    team.remove_role("design")
+    for number in range(200):
+        team.tick(("skills", f"new-{number}"), ["implement"], True)
+    with mock.patch("paoding.team.splice.read_layout", wraps=read_layout) as parses:
+        assert read_form(rewrite(text.encode(), form, PATH), PATH) == form
+    assert parses.call_count < 10
+
+
+def test_the_npm_plugins_switch_cannot_mute_a_tool_that_is_ticked():
+    text = "has_main_agent_extra: false\nmain_agent_extra: [edit]\n"
+    changes = changed_lines(text, lambda team: team.tick_main_tools(["write"], True))
+    assert sorted(changes) == [
+        "+ main_agent_extra: [write]",
+        "- has_main_agent_extra: false",
+        "- main_agent_extra: [edit]",
+    ]
 
 
 def test_two_roles_can_swap_names():

@@ -79,7 +79,7 @@ class User:
     def answer(self, text):
         dialog = self.dialog()
         self.type(dialog.field, text)
-        self.click(dialog.go)
+        self.qtbot.keyClick(dialog.field, Qt.Key.Key_Return)
 
     def from_menu(self, menu, text):
         menu.aboutToShow.emit()

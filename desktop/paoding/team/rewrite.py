@@ -43,20 +43,18 @@ def rewrite(data: bytes, wanted: Form, path: Path) -> bytes:
 
 def _edit(splicer: Splicer, present: Form, wanted: Form) -> None:
     present = _match_entries(splicer, present, wanted)
-    added: list[Key] = []
+    changes: dict[Key, Any] = {key: None for key in present if key not in wanted}
+    added = [key for key in wanted if is_entry(key) and key not in present]
     for key, value in wanted.items():
-        if any(key[: len(top)] == top for top in added) or (
-            key in present and (is_entry(key) or present[key] == value)
-        ):
+        if any(key[: len(top)] == top != key for top in added):
             continue
-        if is_entry(key):
-            added.append(key)
-        elif within_team(key) == ("main_agent_extra",) and key not in present:
-            splicer.drop((*key[:-1], "has_main_agent_extra"))  # the npm plugin's switch, which would mute the list
-        splicer.put(key, _nested(wanted, key) if is_entry(key) else value)
-    for key in present:
-        if key not in wanted:
-            splicer.drop(key, with_emptied=_is_only_a_holder)
+        if key in added:
+            changes[key] = _nested(wanted, key)
+        elif not is_entry(key) and present.get(key) != value:
+            changes[key] = value
+        if within_team(key) == ("main_agent_extra",) and key not in present:
+            changes[*key[:-1], "has_main_agent_extra"] = None  # the npm plugin's switch, which would mute the list
+    splicer.change(changes, _is_only_a_holder)
 
 
 def _match_entries(splicer: Splicer, present: Form, wanted: Form) -> Form:

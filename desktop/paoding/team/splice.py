@@ -23,17 +23,21 @@ class Splicer:
         self.text, self._spell, self._literal = text, spell, literal
         self._newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
 
-    def put(self, key: Key, value: Any) -> None:
-        """A tuple edits a list item by item. Missing parents are made."""
-        trail = self._own_trail(key, may_override=True)
-        for name in reversed(key[len(trail) + 1 :]):
-            value = {name: value}
-        if len(trail) < len(key):
-            self._add(trail, {key[len(trail)]: value})
-        elif isinstance(value, tuple) and value and trail[-1][1].value.items:
-            self._edit_list(key, trail[-1][1], value)
-        else:
-            self._replace(*trail[-1], value)
+    def change(self, changes: dict[Key, Any], with_emptied: Callable[[Key], bool]) -> None:
+        """None drops a key, and a tuple edits a list item by item. Missing parents are made."""
+        spans = list(self._root.walk()) if self._root else []
+        is_plain = not any(span.target or any(entry.is_merge for entry in span.entries) for span in spans)
+        left = self._change_in_one_pass(changes) if is_plain else changes
+        new_keys: dict[Key, dict[str, Any]] = {}
+        for key, value in left.items():
+            if value is not None and is_plain:
+                new_keys.setdefault(key[:-1], {})[key[-1]] = value
+            elif value is not None:
+                self._put(key[:-1], {key[-1]: value})
+        for parent, entries in new_keys.items():
+            self._put(parent, entries)
+        for key in (key for key, value in left.items() if value is None):
+            self.drop(key, with_emptied=with_emptied)
 
     def drop(self, key: Key, *, with_emptied: Callable[[Key], bool] = lambda _parent: False) -> None:
         """`with_emptied` says which parents go too once they hold nothing else."""
@@ -57,6 +61,35 @@ class Splicer:
     @cached_property
     def _root(self) -> Span | None:
         return read_layout(self.text)
+
+    def _change_in_one_pass(self, changes: dict[Key, Any]) -> dict[Key, Any]:
+        """From the end backwards, so that one parse serves hundreds of keys. Returns the changes left to make."""
+        found = {key: trail[-1] for key in changes if len(trail := self._trail(key)) == len(key)}
+        left = dict(changes)
+        for key, (parent, entry) in sorted(found.items(), key=lambda item: -item[1][1].start):
+            if changes[key] is not None:
+                self._set(key, parent, entry, left.pop(key))
+            elif entry is not parent.entries[0]:  # dropping the first may empty its parent
+                self._cut(parent, [(entry.start, entry.value.end)])
+                del left[key]
+        return left
+
+    def _put(self, parent: Key, entries: dict[str, Any]) -> None:
+        """One entry, or several that are all new."""
+        key = (*parent, next(iter(entries)))
+        trail = self._own_trail(key, may_override=True)
+        if len(trail) == len(key):
+            self._set(key, *trail[-1], entries[key[-1]])
+            return
+        for name in reversed(parent[len(trail) :]):
+            entries = {name: entries}
+        self._add(trail, entries)
+
+    def _set(self, key: Key, parent: Span, entry: Entry, value: Any) -> None:
+        if isinstance(value, tuple) and value and entry.value.items:
+            self._edit_list(key, entry, value)
+        else:
+            self._replace(parent, entry, value)
 
     def _splice(self, start: int, end: int, new: str) -> None:
         self.text = self.text[:start] + new.replace("\n", self._newline) + self.text[end:]

@@ -1,11 +1,12 @@
 """Work that reads or parses files, kept off the GUI thread."""
 
 import contextlib
+import gc
 import logging
 import sys
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -19,13 +20,18 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 
+@cache
+def _favour_the_gui_thread() -> None:
+    """A parsing thread holds Python's lock, which one repaint needs dozens of times."""
+    sys.setswitchinterval(0.0002)  # by default each of those waits 5 ms
+    gc.freeze()  # or the collections that parsing sets off walk every imported module, with the lock held
+
+
 class Jobs(QObject):
     _finished = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        # One repaint takes Python's lock dozens of times, and by default waits 5 ms for a busy thread at each.
-        sys.setswitchinterval(0.0002)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def run(
@@ -47,6 +53,7 @@ class Jobs(QObject):
             with contextlib.suppress(RuntimeError):  # the widget is gone
                 self._finished.emit(outcome)
 
+        _favour_the_gui_thread()
         threading.Thread(target=in_background, name="editor", daemon=True).start()
 
     def _deliver(self, outcome: Callable[[], object]) -> None:

@@ -121,7 +121,7 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(self.fontMetrics().height() * 26)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.go = QPushButton(verb, default=True)
+        self.go = QPushButton(verb)
         self.buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
         self.buttons.accepted.connect(self.go_ahead)
         self.buttons.rejected.connect(self.reject)
@@ -131,6 +131,7 @@ class Dialog(QDialog):
         layout.setContentsMargins(18, 18, 18, 18)
         layout.addLayout(self.column, 1)
         layout.addWidget(self.buttons)
+        self.go.setDefault(True)  # only now that it is in the dialog, or Enter would cancel
 
     def go_ahead(self) -> None:
         self.accept()
