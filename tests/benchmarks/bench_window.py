@@ -72,11 +72,11 @@ def use_the_window(root):
     home = Home(Path(root), Path(root, "dsh-paoding.config.yml"))
     with running_app(SimpleNamespace(home=home)) as app:
         until(lambda: not app.services.team.state.working)
-        started = time.perf_counter()
+        started, cpu_before = time.perf_counter(), time.thread_time()
         page = app.open("team")
         until(app.window.windowHandle().isExposed)
         qt.processEvents()
-        opened = time.perf_counter() - started
+        opened, cpu = time.perf_counter() - started, time.thread_time() - cpu_before
         stalls.clear()
         watch.step, watch.last = "loading", time.perf_counter()
         until(lambda: page.picture.cards)
@@ -115,7 +115,7 @@ def use_the_window(root):
         step("saving", dialog().go.click, lambda: not dialog())
         assert not page.has_unsaved_changes()
         step("opening History", lambda: app.open("history"), lambda: app.window.page("history").diff.toPlainText())
-    print(json.dumps({"opened": opened, "drawn": drawn, "previewed": previewed, "stalls": stalls}))
+    print(json.dumps({"opened": opened, "cpu": cpu, "drawn": drawn, "previewed": previewed, "stalls": stalls}))
 
 
 def measure() -> list[tuple[str, str, str]]:
@@ -139,6 +139,7 @@ def measure() -> list[tuple[str, str, str]]:
         longest = median_ms(max(run["stalls"].values()) for run in runs)
         rows += [
             (f"Window first opens, {size}", median_ms(run["opened"] for run in runs), "target 200 ms"),
+            (f"The GUI thread's CPU time in that, {size}", median_ms(run["cpu"] for run in runs), "none"),
             (f"Team drawn in it, {size}", median_ms(run["drawn"] for run in runs), "none"),
             (f"Preview after ticking whole groups, {size}", median_ms(run["previewed"] for run in runs), "none"),
             (f"Longest stall of the GUI thread, {size}", f"{longest} ({worst})", "target 50 ms"),

@@ -274,6 +274,19 @@ def test_a_collision_shows_both_sides_and_saves_the_chosen_ones_even_while_pause
     assert (roles["reviewer"].name, roles["reviewer"].persona) == ("Critic", "Review it.")
 
 
+def test_the_preview_shows_none_of_the_users_own_patch_lines(box, start):
+    user = start()
+    user.type(user.choose("reviewer").name, "Mine")
+    with box.home.patch.open("a") as patch:
+        patch.write("- {id: mine, config: {token: hunter2}}\n")
+    user.click(user.page.add_role)
+    user.answer("last")
+    dialog = user.preview()
+    dialog.tabs.setCurrentIndex(1)
+    shown = dialog.files_diff.toPlainText()
+    assert "paoding-role-last" in shown and "hunter2" not in shown
+
+
 def test_a_file_changed_behind_the_preview_is_not_overwritten(box, start):
     user = start()
     user.type(user.choose("reviewer").name, "Mine")

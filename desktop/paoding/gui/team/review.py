@@ -67,7 +67,8 @@ class ReviewDialog(Dialog):
         if not self._is_open:
             return
         self._request, report, config_diff = preview
-        self._files_text = report.diff
+        # Without the unchanged lines: those beside our rows are the user's own, and may hold an MCP server's key.
+        self._files_text = "\n".join(line for line in report.diff.splitlines() if not line.startswith(" "))
         self.config_diff.show_diff(config_diff)
         self._show_report(report, _("This cannot be saved yet") if report.errors else _("This will change"))
         self.go.setEnabled(not report.errors)
