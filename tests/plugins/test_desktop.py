@@ -79,3 +79,12 @@ def test_an_early_private_store_is_refused(rig):
     rig.box.write("profiles/Desktop/node_modules/.modules.yaml", f"storeDir: {store}\n")
     [outcome] = rig.upgrade()
     assert outcome.status == "refused" and "early DSH Desktop" in outcome.reason
+
+
+def test_its_command_line_is_not_taken_for_the_app(box, monkeypatch):
+    monkeypatch.setattr(desktop, "APP_NAME", f"app {uuid.uuid4().hex[:8]}")
+    script = box.write(box.root / "cli.js", "echo up; read line\n")
+    argv = [shutil.copy("/bin/sh", box.root / desktop.APP_NAME), "-e", script]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as command:
+        assert command.stdout.readline() == b"up\n"
+        assert not desktop.is_running()

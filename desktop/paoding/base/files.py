@@ -3,6 +3,8 @@
 import json
 import os
 import stat
+import sys
+import threading
 import time
 from pathlib import Path
 
@@ -10,11 +12,12 @@ from paoding.base.errors import PaodingError, Problem, describe_os_error
 from paoding.base.i18n import _
 
 MEGABYTE = 1024 * 1024
+LIMIT_MB = 64
 STAGING_SUFFIX = ".paoding-tmp"
 _REPLACE_ATTEMPTS = 10
 
 
-def read_bytes(path: Path, limit_mb: int = 64) -> bytes | None:
+def read_bytes(path: Path, limit_mb: int = LIMIT_MB) -> bytes | None:
     """None means that there is no such file. An unreadable one is an error, never "absent"."""
     try:
         details = path.stat()
@@ -48,7 +51,13 @@ def real_path(path: Path) -> Path:
 
 
 def staging_path(target: Path) -> Path:
-    return target.with_name(f".{target.name}.{os.getpid()}{STAGING_SUFFIX}")
+    return target.with_name(f".{target.name}.{threading.get_native_id()}.{os.getpid()}{STAGING_SUFFIX}")
+
+
+def stager_of(staged: Path) -> int:
+    """The id of the process that a staged file is from."""
+    pid = staged.name.removesuffix(STAGING_SUFFIX).rpartition(".")[2]
+    return int(pid) if pid.isdecimal() else os.getpid()
 
 
 def require_writable(target: Path) -> None:
@@ -66,7 +75,7 @@ def stage(staged: Path, data: bytes, target: Path) -> None:
     if target.exists():
         old = target.stat()
         staged.chmod(stat.S_IMODE(old.st_mode))
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
+        if sys.platform != "win32" and os.geteuid() == 0:
             os.chown(staged, old.st_uid, old.st_gid)
 
 

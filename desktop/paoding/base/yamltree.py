@@ -1,12 +1,13 @@
 """YAML 1.2 read into plain values that remember where they stand in the text."""
 
+import re
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, nodes
-from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError, YAMLWarning
 from ruamel.yaml.reader import ReaderError
 
@@ -16,6 +17,10 @@ from paoding.base.i18n import _
 
 MAX_DEPTH = 50
 MAX_MB = 2
+MAX_VALUES = 200_000  # 2 MB can hold a million, which would take half a minute and most of a gigabyte
+# What a Chinese keyboard or a paste from a web page leaves in place of YAML's own ": " and indentation.
+_ODD_SPACE = "\u00a0\u3000"
+_ODD_SYNTAX = re.compile(rf" *(?:- +)?(?:[{_ODD_SPACE}]|-[{_ODD_SPACE}]|[\w-]+(?:：|:[{_ODD_SPACE}]))")
 _CORE = "tag:yaml.org,2002:"
 
 # Re-using an anchor name is valid YAML, but ruamel.yaml prints a warning about it.
@@ -62,8 +67,12 @@ def parse(text: str, path: Path) -> Node:
     """Read one document. An empty one is a null node."""
     yaml = YAML(typ="safe", pure=True)  # the C parser rejects valid flow lists such as [npm:foo]
     yaml.max_depth = MAX_DEPTH + 1  # it counts the innermost scalar as a level
+    yaml.Composer = _CountingComposer
     try:
         root = yaml.compose(text)
+    except _TooManyValuesError as error:
+        message = _("The file is over the limit of {n} values.").format(n=MAX_VALUES)
+        raise PaodingError(Problem.at(path, message)) from error
     except MaxDepthExceededError as error:
         raise PaodingError(Problem.at(path, _too_deep(), error.problem_mark.line + 1)) from error
     except MarkedYAMLError as error:
@@ -83,6 +92,28 @@ def parse(text: str, path: Path) -> Node:
     return tree
 
 
+class _TooManyValuesError(Exception):
+    pass
+
+
+class _CountingComposer(Composer):
+    count = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.count += 1
+        if self.count > MAX_VALUES:
+            raise _TooManyValuesError
+        return super().compose_node(parent, index)
+
+
+def _reads_as_tag() -> str:
+    return _('A value that starts with "!" reads as a YAML tag. Put the value in quotes.')
+
+
+def _odd_syntax() -> str:
+    return _("This line has a full-width colon, or a full-width or no-break space. Type a plain one in its place.")
+
+
 def _too_deep() -> str:
     return _("The nesting is over the limit of {n} levels.").format(n=MAX_DEPTH)
 
@@ -96,6 +127,15 @@ def _syntax_problem(error: MarkedYAMLError, text: str, path: Path) -> Problem:
     if text[mark.index : mark.index + 1] == "\t":
         return Problem.at(path, _("YAML does not allow a tab here. Use spaces."), mark.line + 1)
     line = min(mark.line, text.rstrip().count("\n")) + 1
+    # A line without a proper colon reads as the start of a long text, so the parser trips on the next one.
+    written = [(number, one) for number, one in enumerate(text.split("\n")[:line], 1) if one.strip()[:1] not in "#"]
+    for number, one in written[-2:]:
+        if _ODD_SYNTAX.match(one):
+            return Problem.at(path, _odd_syntax(), number)
+    if "undefined alias" in (error.problem or ""):  # its text would quote what may be a password
+        return Problem.at(path, _('A value that starts with "*" reads as a YAML alias. Put the value in quotes.'), line)
+    if "tag" in f"{error.context} {error.problem}".split():
+        return Problem.at(path, _reads_as_tag(), line)
     if "stream end" in (error.problem or "") or "end of stream" in (error.problem or ""):
         return Problem.at(path, _("This is not valid YAML: a bracket or a quote is never closed."), line)
     cause = ", ".join(part for part in (error.context, error.problem) if part)
@@ -148,6 +188,8 @@ class _TreeReader:
         for key, value in zip(keys, values, strict=True):
             if not isinstance(key, nodes.ScalarNode):
                 self.problems.append(self._problem(key, _("A key must be plain text. Put this value in quotes.")))
+            elif not key.style and key.value.startswith(tuple(_ODD_SPACE)):  # it looks indented, and is not
+                self.problems.append(self._problem(key, _odd_syntax()))
             elif key.tag == _CORE + "merge":
                 for parent in value.node.sequence or [value.node]:
                     merged = parent.mapping | merged
@@ -169,8 +211,7 @@ class _TreeReader:
             except (ValueError, KeyError, IndexError):
                 pass
         elif kind not in ("str", "timestamp", "value", "merge"):
-            message = _('"{tag}" reads as a YAML tag. Put the value in quotes.').format(tag=source.tag)
-            self.problems.append(self._problem(source, message))
+            self.problems.append(self._problem(source, _reads_as_tag()))
         # Join the halves of an emoji escaped the JSON way; a lone half could never be saved as UTF-8.
         return str(source.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 

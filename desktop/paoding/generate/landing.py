@@ -12,6 +12,7 @@ from paoding.base.i18n import _
 from paoding.generate.draft import Change
 from paoding.host.home import Home
 from paoding.host.lock import host_lock
+from paoding.host.processes import is_running
 
 _LOCK_TIMEOUT = 60
 
@@ -50,9 +51,10 @@ def clear_leftovers(home: Home) -> None:
     """Staged files of a process that was killed. Call it holding the write lock."""
     patches = [home.patch, *(profile.patch for profile in home.profiles())]
     near = [files.real_path(path).parent for path in (home.root, home.config, home.legacy_settings, *patches)]
-    for folder in {*near, home.own_dir, home.own_dir / "backups", home.presets_dir, *home.presets_dir.glob("*/")}:
+    ours = (home.own_dir, *home.own_dir.glob("*/"), home.state_dir, home.state_dir / "history")
+    for folder in {*near, *ours, home.presets_dir, *home.presets_dir.glob("*/")}:
         for path in folder.glob(f".*{files.STAGING_SUFFIX}"):
-            if ".lock." not in path.name:  # that one may be an upgrade's, which has a lock of its own
+            if not is_running(files.stager_of(path)):  # an upgrade stages files too, under a lock of its own
                 _discard(path)
 
 
@@ -80,6 +82,9 @@ def _stage(changes: Sequence[Change], stack: contextlib.ExitStack) -> list[_Step
             if change.after is None:
                 steps[target] = (change, None, target)
                 continue
+            if len(change.after) > files.LIMIT_MB * files.MEGABYTE:  # it could never be read back, or removed
+                message = _("The presets would take this file over the limit of {n} MB. Inline fewer skills.")
+                raise PaodingError(Problem.at(change.path, message.format(n=files.LIMIT_MB)))
             # A new folder is built aside and moved in whole: DSH lists a half-made preset as broken.
             top = next((folder for folder in reversed(target.parents) if not folder.exists()), target)
             staged = files.staging_path(top)

@@ -15,13 +15,17 @@ class Generation:
     roles: Literal["inline", "presets"]
     workflow: Literal["worker-thread", "ptc"]
     has_background_mode: bool
+    # What it holds a plugin to: nothing, its `peerDependencies`, or its `engines.dsh` and failing that the peers.
+    plugin_check: Literal["none", "peers", "engines"]
+    keeps_plugins_off: bool  # or else any `dsh plugin` command switches them all back on
 
 
 GENERATIONS = (
-    Generation("0.1.5-0", "directories", "inline", "worker-thread", has_background_mode=True),
-    Generation("0.1.6-0", "directories", "inline", "ptc", has_background_mode=True),
-    Generation("0.1.7-0", "rows", "inline", "ptc", has_background_mode=True),
-    Generation("0.2.1-rc.2", "rows", "presets", "ptc", has_background_mode=False),
+    Generation("0.1.5-0", "directories", "inline", "worker-thread", True, "none", keeps_plugins_off=False),
+    Generation("0.1.6-0", "directories", "inline", "ptc", True, "none", keeps_plugins_off=False),
+    Generation("0.1.7-0", "rows", "inline", "ptc", True, "peers", keeps_plugins_off=False),
+    Generation("0.2.1-0", "rows", "inline", "ptc", True, "engines", keeps_plugins_off=True),
+    Generation("0.2.1-rc.2", "rows", "presets", "ptc", False, "engines", keeps_plugins_off=True),
 )
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,7 +37,7 @@ def host_lock(guarded: Path, timeout: float = 3) -> Iterator[None]:
 
 def _create(lock: Path) -> bool:
     # An empty lock blocks DSH for good, so it must appear with the pid already in it.
-    staged = staging_path(lock.with_name(f"{lock.name}.{threading.get_ident()}"))
+    staged = staging_path(lock)
     try:
         staged.write_bytes(b"%d\n" % os.getpid())
         lock.hardlink_to(staged)
@@ -52,5 +51,5 @@ def _create(lock: Path) -> bool:
 def _holder_is_dead(lock: Path) -> bool:
     try:
         return not is_running(int(lock.read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, PermissionError, ValueError):  # Windows denies reading one that is being deleted
         return False

@@ -11,6 +11,7 @@ from paoding.base.errors import PaodingError, Problem
 from paoding.base.i18n import _
 from paoding.base.yamltree import Node
 
+MAX_LINES = 1_000_000
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _CONTENT = re.compile(r"(?!\.\.\.\s*$)\s*[^#\s]")
@@ -40,6 +41,7 @@ class PatchFile:
     def of(cls, path: Path, data: bytes | None) -> "PatchFile":
         # DSH reads these files as UTF-8 and puts up with other bytes in a comment.
         text = (data or b"").decode("utf-8", "surrogateescape")
+        _require_length(max(text.count("\n"), text.count("\r")), path)
         return cls(path, tuple(_LINE.findall(text.removeprefix(_BOM))), _BOM if text.startswith(_BOM) else "")
 
     def to_bytes(self) -> bytes:
@@ -89,12 +91,9 @@ class PatchFile:
 
     def with_entries(self, text: str, *, after: int | None = None) -> "PatchFile":
         """Add entries after a line, or at the end, and verify that all the others still read the same."""
+        _require_length(len(self.lines) + text.count("\n"), self.path)
         ready = self._ready_for_entries()
-        if after is None:
-            document_end = (index for index, line in enumerate(ready.lines) if re.match(r"\.\.\.(\s|$)", line))
-            position = next(document_end, len(ready.lines))
-        else:
-            position = after + 1
+        position = ready._document_end() if after is None else after + 1
         indent = " " * _indent(ready.lines[ready.root.line - 1]) if ready.entries else ""
         # A stand-in takes the place of our own entries here: parsing those would take seconds.
         trial = ready._spliced(position, f"- id: {_STAND_IN}\n", indent)
@@ -115,11 +114,15 @@ class PatchFile:
             return self.without(set_aside)
         if set_aside:
             return replace(self, lines=tuple(line.removeprefix(_SET_ASIDE) for line in self.lines))
-        return self._spliced(len(self.lines), "[]\n", "")
+        return self._spliced(self._document_end(), "[]\n", "")
 
     def edited(self, node: Node, text: str) -> "PatchFile":
         whole = "".join(self.lines)
         return replace(self, lines=tuple(_LINE.findall(whole[: node.start] + text + whole[node.end :])))
+
+    def _document_end(self) -> int:
+        ends = (index for index, line in enumerate(self.lines) if re.match(r"\.\.\.(\s|$)", line))
+        return next(ends, len(self.lines))
 
     def _ready_for_entries(self) -> "PatchFile":
         if self.root.value != []:
@@ -165,6 +168,11 @@ class PatchFile:
             item, depth = range(index, index + 1) if content[:2] in ("-", "- ") else range(0), _indent(line)
         if item:
             yield item
+
+
+def _require_length(lines: int, path: Path) -> None:
+    if lines > MAX_LINES:
+        raise PaodingError(Problem.at(path, _("The file is over the limit of {n} lines.").format(n=MAX_LINES)))
 
 
 def _indent(line: str) -> int:

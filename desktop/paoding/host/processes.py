@@ -13,6 +13,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from paoding.host.programs import search_folders
+
 if TYPE_CHECKING:
     import psutil
 
@@ -20,8 +22,9 @@ MARK = "PAODING_MARK"  # a variable by which to find our children again after a 
 
 
 def child_environment(program: Path, **extra: str) -> dict[str, str]:
-    """Our environment, with the program's own folder on PATH: an npm shim looks for `node` there."""
-    search_path = os.pathsep.join(filter(None, (os.environ.get("PATH"), str(program.parent))))
+    """Our environment, with more on PATH: an npm shim needs `node`, which a desktop session's PATH may lack."""
+    folders = (*os.get_exec_path(), program.parent, *search_folders())
+    search_path = os.pathsep.join(dict.fromkeys(map(str, folders)))
     return {**os.environ, "PATH": search_path, **extra}
 
 
@@ -107,7 +110,7 @@ def redact(text: str) -> str:
     """Text from a program or a server, without colour codes, passwords, tokens or login links."""
     text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f]", "", text)
     text = re.sub(r"(?<=://)(?!git@)[^/\s]+@", "***@", text)
-    text = re.sub(r"(://[^\s?]+\?)[^\s\"')]+", r"\1***", text)
+    text = re.sub(r"(://(?:(?!://)[^\s?])+\?)[^\s\"')]+", r"\1***", text)
     text = re.sub(r"\b(Bearer|Basic) (?=\S*[\d_=\[-])\S+", r"\1 ***", text)
     return re.sub(r"(?i)((?:token|_auth|password|secret|api_?key)\"?\s*[=:]\s*)\S+", r"\1***", text)
 

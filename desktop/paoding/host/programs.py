@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 
@@ -12,19 +12,27 @@ def find_program(name: str, configured: str = "") -> Path | None:
     """From the settings, then PATH, then the usual install places."""
     if configured:
         return Path(configured).expanduser().absolute()
-    found = shutil.which(name, path=os.pathsep.join(map(str, search_folders())))
-    return Path(found).absolute() if found else None
+    return next(_runnable(name, search_folders()), None)
 
 
 def find_programs(name: str, configured: str = "", also_in: Iterable[str] = ()) -> list[Path]:
     """Every install of a program, for when the first may not be the one that fits."""
     if configured:
         return [Path(configured).expanduser().absolute()]
-    found = (shutil.which(name, path=str(folder)) for folder in (*also_in, *search_folders()) if folder)
     distinct: dict[str, Path] = {}
-    for path in filter(None, found):
-        distinct.setdefault(os.path.realpath(path), Path(path).absolute())
+    for path in _runnable(name, (*map(Path, filter(None, also_in)), *search_folders())):
+        distinct.setdefault(os.path.realpath(path), path)
     return list(distinct.values())
+
+
+def file_names(program: str) -> tuple[str, ...]:
+    return (f"{program}.exe", f"{program}.cmd", f"{program}.bat") if sys.platform == "win32" else (program,)
+
+
+def _runnable(name: str, folders: Iterable[Path]) -> Iterator[Path]:
+    # Given only a name, `which` on Windows tries the current folder first, which may be anybody's repository.
+    paths = (folder.absolute() / file for folder in folders for file in file_names(name))
+    return (path for path in paths if shutil.which(path))
 
 
 def search_folders() -> list[Path]:
@@ -33,14 +41,15 @@ def search_folders() -> list[Path]:
 
 def _usual_folders() -> list[Path]:
     home = Path.home()
-    folders = [Path(os.environ["PNPM_HOME"])] if os.environ.get("PNPM_HOME") else []
+    folders = [Path(os.environ["PNPM_HOME"], part) for part in ("", "bin")] if os.environ.get("PNPM_HOME") else []
     if sys.platform == "win32":
         node = Path(os.environ.get("PROGRAMFILES", "C:/Program Files"), "nodejs")
-        return [*folders, home / "AppData/Roaming/npm", home / "AppData/Local/pnpm", home / "scoop/shims", node]
+        in_profile = ("AppData/Roaming/npm", "AppData/Local/pnpm", "AppData/Local/pnpm/bin", "scoop/shims")
+        return [*folders, *(home / folder for folder in in_profile), node]
     in_home = (
         *(".local/bin", ".npm-global/bin", ".local/share/pnpm", ".local/share/pnpm/bin", "Library/pnpm"),
         *("Library/pnpm/bin", ".volta/bin", ".bun/bin", ".local/share/fnm/aliases/default/bin"),
-        *(".local/share/mise/shims", ".asdf/shims"),
+        *(".local/share/mise/shims", ".asdf/shims", "Library/Application Support/fnm/aliases/default/bin"),
     )
     by_nvm = sorted(home.glob(".nvm/versions/node/*/bin"), key=lambda path: path.stat().st_mtime, reverse=True)
     return [

@@ -14,7 +14,9 @@ from paoding.base.files import decode
 from paoding.host.home import Home
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_DESCRIPTION_LIMIT = 200
+# A name, never a path, and one that the file system can be asked about.
+_NAME = re.compile(r'(?!\.)[^/\\\0-\x1f:*?"<>|]+' if os.name == "nt" else r"(?!\.)[^/\\\0]+")
+_NAME_BYTES, _DESCRIPTION_LIMIT = 250, 200
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def skill_roots(home: Home, workspace: Path | None) -> list[Path]:
 
 
 def find_skill(name: str, roots: list[Path], read: Callable[[Path], bytes | None]) -> Skill | None:
-    if not re.fullmatch(r"[^./\\\0][^/\\\0]{0,200}", name):  # a name, never a path
+    if not _NAME.fullmatch(name) or len(name.encode()) > _NAME_BYTES:
         return None
     for root in roots:
         for spelling in dict.fromkeys((name, name.lower())):
@@ -49,11 +51,16 @@ def find_skill(name: str, roots: list[Path], read: Callable[[Path], bytes | None
 
 @lru_cache(maxsize=256)
 def parse_skill(name: str, path: Path, data: bytes) -> Skill:
-    text = decode(data, path).replace("\r\n", "\n")
+    text = re.sub(r"\r\n?", "\n", decode(data, path))
     front = _FRONT_MATTER.match(text)
-    description = ""
-    if front:
-        with contextlib.suppress(PaodingError):  # the body is still worth having
-            description = yamltree.parse(front[1], path)["description"].text or ""
+    description = _description(front[1], path) if front else ""
     body = text[front.end() if front else 0 :].strip()
     return Skill(name, path, " ".join(description.split())[:_DESCRIPTION_LIMIT], body)
+
+
+def _description(front_matter: str, path: Path) -> str:
+    with contextlib.suppress(PaodingError):
+        return yamltree.parse(front_matter, path)["description"].text or ""
+    # People write "description: Use when: ..." without the quotes that YAML wants.
+    line = re.search(r"(?m)^description:(.*)", front_matter)
+    return "".join(char for char in line[1] if char.isprintable() or char.isspace()) if line else ""

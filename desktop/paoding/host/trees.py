@@ -1,6 +1,7 @@
 """Copying and deleting folders that hold links, as `node_modules` does."""
 
 import os
+import re
 import shutil
 import stat
 import sys
@@ -11,9 +12,11 @@ from pathlib import Path
 def link_target(path: Path) -> Path | None:
     """Where a symlink or a Windows junction points."""
     try:
-        return path.readlink()
+        target = str(path.readlink())
     except (OSError, ValueError):
         return None
+    # Windows answers in a form that compares unequal to the plain path, and that no junction can be made from.
+    return Path(re.sub(r"^\\\\\?\\(?=[A-Za-z]:)", "", target))
 
 
 def make_link(link: Path, target: Path) -> None:

@@ -89,7 +89,7 @@ def _environment(outer: Mapping[str, str], scratch: Path, proxy_port: int) -> di
     # A launcher finds its program through the real home folder, which the trial hides.
     launcher_homes = {
         "PYTHONUSERBASE": site.getuserbase(),
-        "VOLTA_HOME": os.fspath(Path.home() / ".volta"),
+        "VOLTA_HOME": os.fspath(Path.home() / ("AppData/Local/Volta" if os.name == "nt" else ".volta")),
         "ASDF_DATA_DIR": os.fspath(Path.home() / ".asdf"),
         "MISE_DATA_DIR": os.fspath(Path.home() / ".local/share/mise"),
     }

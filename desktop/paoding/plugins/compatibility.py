@@ -5,17 +5,17 @@ import contextlib
 from semver import Version
 
 from paoding.base.errors import PaodingError
+from paoding.host.generations import generation_of
 from paoding.host.home import Profile
 from paoding.plugins import versions
 from paoding.plugins.inventory import Json, read_json, section
 
-_CHECKS_PEERS_SINCE, _READS_ENGINES_SINCE = "0.1.7-0", "0.2.1-0"
 _ANY_VERSION = ("workspace:*", "workspace:^", "workspace:~")
 
 
 def unmet_requirement(manifest: Json, host_version: str, profile: Profile) -> str | None:
     """The range of DSH versions that the release asks for, if this host is outside it and the user did not allow it."""
-    host = Version.parse(host_version)
+    host, check = Version.parse(host_version), generation_of(host_version).plugin_check
     engines = section(manifest, "engines")
     own = [engines["dsh"]] if "dsh" in engines else []
     peers = [
@@ -23,12 +23,12 @@ def unmet_requirement(manifest: Json, host_version: str, profile: Profile) -> st
         for name, wanted in section(manifest, "peerDependencies").items()
         if (name == "@deepseek-ai/dsh" or name.startswith("@deepseek-ai/dsh-")) and wanted not in _ANY_VERSION
     ]
-    if host >= _READS_ENGINES_SINCE:
+    if check == "engines":
         unmet = [wanted for wanted in own or peers if not _meets(host, wanted)]
     else:
         # What an earlier host does not check, it loads. That goes wrong only for a release made for a later host.
         unmet = [wanted for wanted in own or peers if versions.is_below(host, str(wanted))]
-        if host >= _CHECKS_PEERS_SINCE:
+        if check == "peers":
             unmet += [wanted for wanted in peers if not _meets(host, wanted)]
     return None if not unmet or _is_allowed(manifest, host_version, profile) else str(unmet[0]).strip() or '""'
 

@@ -2,12 +2,16 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.host import programs
 from paoding.host.home import Home, Profile
 from paoding.plugins.inventory import install_record
+
+if TYPE_CHECKING:
+    import psutil
 
 APP_NAME = "DeepSeek Harness"
 
@@ -26,8 +30,19 @@ def is_running() -> bool:
         str(process.info["name"]).lower() in names
         and process.info["username"] == user
         and process.info["status"] != psutil.STATUS_ZOMBIE
+        and not _is_a_command(process)
         for process in psutil.process_iter(["name", "username", "status"])
     )
+
+
+def _is_a_command(process: "psutil.Process") -> bool:
+    """Desktop's `dsh` and pnpm are scripts that run on the app's own executable, and so go by its name."""
+    import psutil
+
+    try:
+        return any(Path(argument).name in ("cli.js", "pnpm.mjs") for argument in process.cmdline()[1:3])
+    except psutil.Error:
+        return False
 
 
 def require_quit(profile: Profile) -> None:

@@ -15,7 +15,6 @@ from paoding.base.i18n import _
 from paoding.host.lock import host_lock
 from paoding.host.processes import MARK, Followed
 from paoding.host.trees import remove_tree
-from paoding.plugins import versions
 from paoding.plugins.environment import command_line
 from paoding.plugins.inventory import MODULES, bundles_of, read_json, section
 from paoding.plugins.plan import Step
@@ -24,7 +23,6 @@ from paoding.plugins.snapshots import Snapshot
 
 DEADLINE_SECONDS = 600.0
 FETCH_TIMEOUT_SECONDS = 60
-_KEEPS_BUNDLES_SINCE = "0.2.1-0"
 # `dsh plugin` runs whichever pnpm is first on PATH. This stands there, and runs the one that fits.
 _SHIM = (
     ("pnpm.cmd", b"@%PAODING_PNPM% %*\r\n")
@@ -112,7 +110,7 @@ def _explain(output: str, code: int) -> str:
 
 def _keep_bundles(step: Step, snapshot: Snapshot) -> None:
     """An earlier host switches every plugin back on, and removing and adding a plugin moves it to the end."""
-    if len(step.commands) == 1 and not versions.is_newer(_KEEPS_BUNDLES_SINCE, step.host.version):
+    if len(step.commands) == 1 and step.host.generation.keeps_plugins_off:
         return
     path = step.profile.manifest
     before = read_json(snapshot.files / path.name)

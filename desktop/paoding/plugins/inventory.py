@@ -47,6 +47,8 @@ def read_json(path: Path) -> Json:
     except json.JSONDecodeError as error:
         message = _("This is not valid JSON: {cause}.").format(cause=error.msg)
         raise PaodingError(Problem.at(path, message, error.lineno)) from error
+    except (RecursionError, ValueError) as error:  # nested too deeply, or a number with thousands of digits
+        raise PaodingError(Problem.at(path, _("This is not valid JSON: {cause}.").format(cause=error))) from error
     if not isinstance(value, dict):
         raise PaodingError(Problem.at(path, _("The file must hold a JSON object.")))
     return value

@@ -39,7 +39,8 @@ def fetch(url: str, npmrc: Mapping[str, str], env: Mapping[str, str], authorizat
     try:
         proxy = _proxy_for(url, npmrc, env)
         with _ONE_AT_A_TIME:
-            trust = _trust(npmrc.get("cafile"), env.get("NODE_EXTRA_CA_CERTS"), npmrc.get("strict-ssl") != "false")
+            files = (npmrc.get("cafile"), env.get("NODE_EXTRA_CA_CERTS"))
+            trust = _trust(files, npmrc.get("ca", ""), npmrc.get("strict-ssl") != "false")
         # Every request of a check is in flight at once, so a shared pool would have nothing to reuse.
         with (
             httpx.Client(proxy=proxy, verify=trust, trust_env=False, timeout=TIMEOUT_SECONDS) as client,
@@ -84,8 +85,10 @@ def _proxy_for(url: str, npmrc: Mapping[str, str], env: Mapping[str, str]) -> st
 
 
 @cache
-def _trust(own_authorities: str | None, extra_authorities: str | None, is_strict: bool) -> ssl.SSLContext:
+def _trust(authority_files: tuple[str | None, ...], inline_authorities: str, is_strict: bool) -> ssl.SSLContext:
     context = httpx.create_ssl_context(verify=is_strict)
-    for path in filter(None, (own_authorities, extra_authorities)):
+    for path in filter(None, authority_files):
         context.load_verify_locations(path)
+    for certificate in re.findall(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----", inline_authorities):
+        context.load_verify_locations(cadata=certificate.replace("\\n", "\n"))
     return context

@@ -21,9 +21,11 @@ from paoding.host.home import Profile
 from paoding.host.installs import launcher_files
 from paoding.plugins import desktop, npmrc, store
 from paoding.plugins.environment import output_of, user_environment
-from paoding.plugins.inventory import WORKSPACE, install_record
+from paoding.plugins.inventory import WORKSPACE, install_record, section
 
-_NETWORK_SETTINGS = re.compile(r"(@.+:)?registry|(https?-)?proxy|no-?proxy|cafile|strict-ssl|(npm-)?globalconfig")
+_NETWORK_SETTINGS = re.compile(
+    r"(@.+:)?registry|(https?-)?proxy|no-?proxy|ca|cafile|strict-ssl|(npm-)?globalconfig|npmrc-auth-file"
+)
 
 
 class Launch(msgspec.Struct, frozen=True):
@@ -45,6 +47,9 @@ class Pnpm(msgspec.Struct, frozen=True):
 
     def registry_for(self, package: str) -> str:
         return self.config.get(f"{package.partition('/')[0]}:registry") or self.config["registry"]
+
+    def npmrc(self, directory: Path, env: dict[str, str]) -> dict[str, str]:
+        return npmrc.read_npmrc(directory, env, self.config.get("npmrc-auth-file"))
 
     def fits(self, recorded_store: str) -> bool:
         layout = "v11" if self.major >= 11 else "v10" if self.major == 10 else "v3"
@@ -81,9 +86,10 @@ def find_pnpm(profile: Profile, settings: Settings, *, ask_again: bool = False) 
 def built_in_registry(pnpm: Pnpm) -> str | None:
     """The registry that this pnpm would use for a user who has configured nothing."""
     env = {name: value for name, value in pnpm.launch.environment().items() if not _is_setting(name)}
-    env.setdefault("COREPACK_HOME", str(Path.home() / ".cache/node/corepack"))
+    caches = env.get("XDG_CACHE_HOME") or env.get("LOCALAPPDATA") or Path.home() / ".cache"
+    env.setdefault("COREPACK_HOME", str(Path(caches, "node/corepack")))
     with tempfile.TemporaryDirectory(prefix="paoding-") as empty, contextlib.suppress(PaodingError):
-        env |= dict.fromkeys(("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "PREFIX"), empty)
+        env |= dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_CONFIG_HOME", "PREFIX"), empty)
         env["npm_config_globalconfig"] = str(Path(empty, "npmrc"))
         return _ask(pnpm.launch, Path(empty), env).config["registry"]
     return None
@@ -134,6 +140,10 @@ def _ask(launch: Launch, directory: Path, env: dict[str, str]) -> Pnpm:
         if _NETWORK_SETTINGS.fullmatch(name := re.sub("[A-Z]", lambda upper: f"-{upper[0].lower()}", key))
         and value not in (None, "", "(protected)")
     }
+    # pnpm 11.7 goes by the `registries` setting, yet lists the default as its "registry".
+    for scope, address in section(listed, "registries").items():
+        if isinstance(address, str):
+            config["registry" if scope == "default" else f"{scope}:registry"] = address
     if "registry" not in config:
         raise PaodingError(_("it did not list its configuration"))
     agent = re.match(r"pnpm/(\d+)", listed.get("userAgent") or listed.get("user-agent") or "")
@@ -157,7 +167,7 @@ def _stamp(directory: Path, candidates: list[list[Launch]], wanted_store: str, p
         wanted_store,
         identities,
         variables,
-        npmrc.read_npmrc(directory, env),
+        pnpm.npmrc(directory, env),
         *map(read_bytes, files),
     )
     return hashlib.sha256(repr(inputs).encode()).hexdigest()

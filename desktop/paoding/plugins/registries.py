@@ -51,16 +51,16 @@ class Registries:
         self._settings = settings
         self._env = user_environment()
         self._pnpm = configured
-        self._npmrc = npmrc.read_npmrc(profile.directory, self._env) | self._pnpm.config
+        self._npmrc = configured.npmrc(profile.directory, self._env) | configured.config
         self._asking_pnpm = threading.Lock()
         self._built_in: str | None = None
 
     def download(self, url: str) -> bytes:
-        return network.fetch(url, self._npmrc, self._env, npmrc.authorization(self._npmrc, url))
+        return network.fetch(url, self._npmrc, self._env, npmrc.authorization(self._npmrc, self._env, url))
 
     def look_up(self, name: str, github_repository: str | None) -> Answer:
         registry = self._pnpm.registry_for(name)
-        credentials = npmrc.authorization(self._npmrc, registry, name)
+        credentials = npmrc.authorization(self._npmrc, self._env, registry, name)
         try:
             return Answer(self._package(registry, name, credentials))
         except network.FetchError as error:
@@ -108,5 +108,5 @@ class Registries:
     def _json(self, url: str, kind: type[T], credentials: str | None) -> T:
         try:
             return msgspec.json.decode(network.fetch(url, self._npmrc, self._env, credentials), type=kind)
-        except msgspec.MsgspecError as error:
+        except (msgspec.MsgspecError, RecursionError) as error:
             raise network.FetchError(url, _("the answer is not a package's description")) from error

@@ -43,6 +43,7 @@ def roll_back(home: Home, snapshot: Snapshot, accepted: Collection[str] = (), *,
         processes.end_orphans([real_path(profile.directory), real_path(Path(tempfile.gettempdir()))], snapshot.mark)
     desktop.require_quit(profile)
     try:
+        snapshot.reserve.unlink(missing_ok=True)
         with host_lock(profile.manifest, timeout=10):
             changed = snapshots.changed_since(snapshot, profile, by_pnpm_too=not at_once)
             if set(changed) - set(accepted):

@@ -5,6 +5,7 @@ Nothing else in the profile is copied or restored, so the user's `cordis.patch.y
 
 import contextlib
 import errno
+import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from paoding.plugins import store
 from paoding.plugins.inventory import LOCKFILE, MODULES, WORKSPACE, installed_plugins
 
 _FILES = ("package.json", LOCKFILE, WORKSPACE)
+_SPARE_BYTES = 128 * 1024
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -55,6 +57,11 @@ class Snapshot:
     @property
     def files(self) -> Path:
         return self.folder / "files"
+
+    @property
+    def reserve(self) -> Path:
+        """Disk space held for the way back, which must work when the upgrade has filled the disk."""
+        return self.folder / "reserve"
 
     @property
     def mark(self) -> str:
@@ -115,6 +122,8 @@ def take(home: Home, profile: Profile, change: Change) -> Snapshot:
     try:
         for name in (*_FILES, MODULES):
             copy_tree(real_path(profile.directory / name), snapshot.files / name)
+        needed = _SPARE_BYTES + sum(len(read_bytes(snapshot.files / name) or b"") for name in _FILES)
+        snapshot.reserve.write_bytes(os.urandom(needed))  # a file system that compresses would hold none for zeros
         return snapshot.updated()
     except BaseException:
         discard(snapshot)

@@ -6,7 +6,7 @@ import re
 from semver import Version
 
 _NUMBER = r"0|[1-9]\d*|[xX*]"
-_PARTIAL = re.compile(rf"v?({_NUMBER})(?:\.({_NUMBER})(?:\.({_NUMBER})(?:-([0-9A-Za-z.-]+))?)?)?")
+_PARTIAL = re.compile(rf"v?({_NUMBER})(?:\.({_NUMBER})(?:\.({_NUMBER})(?:-([0-9A-Za-z.-]+))?)?)?", re.ASCII)
 _TESTS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "=": operator.eq}
 _Bound = tuple[str, Version]
 

@@ -1,7 +1,6 @@
 """Everything that the presets depend on, as the last run left it."""
 
 import contextlib
-import sys
 from pathlib import Path
 
 from paoding.base import places
@@ -59,9 +58,8 @@ def _launcher_paths() -> list[Path]:
         configured = load_settings().dsh_path
         if launcher := programs.find_program("dsh", configured):
             paths += launcher_files(launcher)
-        names = ("dsh.cmd", "dsh.exe") if sys.platform == "win32" else ("dsh",)
         for folder in () if configured else programs.search_folders():
             if launcher and folder == launcher.parent:
                 break
-            paths += (folder.absolute() / name for name in names)
+            paths += (folder.absolute() / name for name in programs.file_names("dsh"))
     return paths

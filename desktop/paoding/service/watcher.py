@@ -23,11 +23,15 @@ _KINDS: list[type[events.FileSystemEvent]] = [
     events.DirCreatedEvent,
     events.DirDeletedEvent,
     events.DirMovedEvent,
+    events.FileAttribEvent,  # a file made readable again
+    events.EventsLostEvent,
 ]
+# macOS reports every event below a folder anyway. Asked for a flat watch, watchdog also drops a new subfolder's.
+_IS_RECURSIVE = sys.platform == "darwin"
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Flat watches only: a recursive one would descend into node_modules."""
+    """Flat watches wherever the system has them: a recursive one would descend into node_modules."""
 
     def __init__(self, root: Path, on_event: Callable[[], None]) -> None:
         self._root, self._on_event = root, on_event
@@ -52,10 +56,10 @@ class Watcher(events.FileSystemEventHandler):
                 with contextlib.suppress(KeyError, OSError):
                     self._observer.unschedule(watch)
         for folder in names.keys() - self._watches.keys():
-            # On macOS even a flat watch is sent every event below it.
-            if sys.platform != "darwin" or not Path.home().is_relative_to(folder):
+            if not (_IS_RECURSIVE and Path.home().is_relative_to(folder)):
                 with contextlib.suppress(OSError):
-                    self._watches[folder] = self._observer.schedule(self, folder, event_filter=_KINDS), _inode(folder)
+                    watch = self._observer.schedule(self, folder, recursive=_IS_RECURSIVE, event_filter=_KINDS)
+                    self._watches[folder] = watch, _inode(folder)
         return len(self._watches) == len(names)
 
     def stop(self) -> None:
@@ -66,7 +70,7 @@ class Watcher(events.FileSystemEventHandler):
         for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
             folder, name = os.path.split(path)
             if path in self._names or self._names.get(folder, set()) & {name.lower(), ANY_NAME}:
-                if event.is_directory:
+                if event.is_directory or path in self._names:  # Windows reports a deleted folder as a file
                     self._folders_changed.set()
                 self._on_event()
                 return
