@@ -19,7 +19,7 @@ context:file-reference:
 tool:bash:
   - {for: ["647bd85ba2"], text: "Check each bash [exit code: N]; investigate failures first."}
 tool:read:
-  - {for: ["4a23d2ec84", "360f3b4090"], text: "Use read, not cat, for text; page with offset/limit."}
+  - {for: ["4a23d2ec84", "360f3b4090"], text: "Use read, not cat etc., for text; page with offset/limit."}
 tool:write:
   - for: ["06221af32d", "b362c190e7"]
     text: "Read an existing file before overwriting it."
@@ -40,7 +40,7 @@ tool:grep:
 tool:jobs:
   - for: ["ba71da8504"]
     text: "Track your job ids. You are told when one ends: never poll, sleep or duplicate it; do other work. Before
-      answering, collect relevant jobs (job_output; wait only if blocked) and job_kill the rest."
+      answering, collect relevant jobs (job_output; wait only if blocked) and job_kill unneeded ones."
 tool:web_search:
   - for: ["4142c29777"]
     text: "<1> Cite relevant URLs as markdown links."
@@ -55,18 +55,18 @@ tool:web_search:
     text: "web_search takes 1–4 non-empty queries, always as an array. <3> Use the snippets; cite relevant URLs as
       markdown links."
 tool:web_fetch:
-  - {for: ["7460d60c13"], text: "web_fetch gets one HTTP(S) URL. <2> Cite it as a markdown link if used."}
-  - {for: ["4fe4c0ce66"], text: "<1> Cite it as a markdown link if used."}
+  - {for: ["7460d60c13"], text: "web_fetch gets one HTTP(S) URL. <2> Cite the URL as a markdown link if used."}
+  - {for: ["4fe4c0ce66"], text: "<1> Cite the URL as a markdown link if used."}
 tool:goal:
   - for: ["ebf10b6ae9"]
-    text: "Resume or fork disarms an active goal; if a human asks to continue, however worded, update_goal resume.
-      complete only when achieved; blocked only after one blocker lasts 3+ consecutive goal rounds (name it),
-      never for difficulty, uncertainty or remaining work."
+    text: "Session resume or fork disarms an active goal; if a human asks to continue, however worded, update_goal
+      resume. complete only when achieved; blocked only after one blocker lasts 3+ consecutive goal rounds (name
+      it), never for difficulty, uncertainty or remaining work."
   - for: ["9b4617faaa"]
     text: "Goals are for one long-running objective, not single-turn work. Copy goal_id and revision from get_goal.
-      Resume or fork disarms an active goal; if a human asks to continue, however worded, update_goal resume.
-      complete only when achieved; blocked only after one blocker lasts 3+ consecutive goal rounds (name it),
-      never for difficulty, uncertainty or remaining work."
+      Session resume or fork disarms an active goal; if a human asks to continue, however worded, update_goal
+      resume. complete only when achieved; blocked only after one blocker lasts 3+ consecutive goal rounds (name
+      it), never for difficulty, uncertainty or remaining work."
 "tool:<role>":
   - for: ["4eda70f7b5"]
     varies: "`.*`"
@@ -74,15 +74,15 @@ tool:goal:
   - for: ["c8cee91f6a"]
     varies: "(?<=^Use )\\S+"
     text: ""
-    once: "For a role that defaults to background: start independent delegations in one message and keep working;
-      set run_in_background false only if your next step needs the result. You are sent its outcome and final
-      message."
+    once: "For a subagent that defaults to background: start independent delegations in one message and keep
+      working; set run_in_background false only if your next step needs the result. You are sent its outcome and
+      final message."
 ui:deliverable-file-references:
   - for: ["e8a2eb8da7"]
-    text: "Show main results in your final reply, briefly explained. ![Alt](<path>) shows a helpful image;
-      [Alt](<path>) refers to one. Outside commands, config and code blocks, link every mention of an existing
-      file: [name](<full relative or absolute path#L24-L30>), lines if known. Label: filename or alias, plus
-      folders only to disambiguate and :24–30 if lines matter. Run no commands to check for a diff view."
+    text: "Show and briefly explain main results in your reply. ![Alt](<path>) shows a helpful image; [Alt](<path>)
+      refers to one. Outside commands, config and code blocks, link every mention of an existing file:
+      [name](<full relative or absolute path#L24-L30>), lines if known. Keep the <>. Label: filename or alias,
+      plus folders only to disambiguate and :24–30 if lines matter. Don't probe for a diff view."
     with:
       present: "Use present when a file card helps open a complete deliverable (image, document, sheet, slides); not
         just to list edited source, nor to repeat inline results unless the card adds access."
@@ -92,54 +92,57 @@ ui:deliverable-file-references:
 harness:source:
   - for: ["cacb12df44"]
     text: "The DSH checkout in the runtime context is only for inspecting or extending DSH; get the cwd from pwd,
-      never from it."
+      never from that path."
   - for: ["4239d797fc"]
     varies: "(?<=checkout is at ).*?(?=\\. The checkout location)"
-    text: "The DSH checkout at <v> is only for inspecting or extending DSH; get the cwd from pwd, never from it."
+    text: "The DSH checkout at <v> is only for inspecting or extending DSH; get the cwd from pwd, never from that
+      path."
 app:web-surface:
   - for: ["7496863f7f"]
-    text: "The user is in the DSH Web GUI (\"this page/GUI/app\"; URL in runtime context); you get no DOM, route or
-      screenshot. Its client plugins hot-reload only while pnpm run dev:web runs in the checkout (verify before
-      promising); other changes need a rebuild, refresh and check of that URL. Another server won't update it,
-      nor is apps/web standalone; start one only if asked, as a background job, and verify its URL."
+    text: "The user is in the DSH Web GUI (\"this page/GUI/app\", unless another is named; URL in runtime context);
+      you get no DOM, route or screenshot. Its client plugins hot-reload only while pnpm run dev:web runs in the
+      checkout (verify before promising); other changes need a rebuild, refresh and check of that URL. Another
+      server won't update it, nor is apps/web standalone; start one only if asked, as a background job, and
+      verify its URL."
   - for: ["edca438492"]
     varies: "https?://\\S+(?=\\. )"
-    text: "The user is in the DSH Web GUI (\"this page/GUI/app\") at <v>; you get no DOM, route or screenshot. Its
-      client plugins hot-reload only while pnpm run dev:web runs in the checkout (verify before promising);
-      other changes need a rebuild, refresh and check of that URL. Another server won't update it, nor is
-      apps/web standalone; start one only if asked, as a background job, and verify its URL."
+    text: "The user is in the DSH Web GUI (\"this page/GUI/app\", unless another is named) at <v>; you get no DOM,
+      route or screenshot. Its client plugins hot-reload only while pnpm run dev:web runs in the checkout
+      (verify before promising); other changes need a rebuild, refresh and check of that URL. Another server
+      won't update it, nor is apps/web standalone; start one only if asked, as a background job, and verify its
+      URL."
 "<role>":
   - for: ["e461771ec3"]
     text: "Delegate a self-contained task."
-    once: "Role tools return a subagent id at once and notify you with its result, not its steps; send_message
-      steers or later continues it."
+    once: "Delegation returns a subagent id at once; you get its result, not its steps, and a notice when it ends.
+      send_message steers or later continues it."
   - for: ["e24bcb2648"]
     text: "Delegate a task that builds on this conversation; the child sees completed turns, not this one."
-    once: "Role tools return a subagent id at once and notify you with its result, not its steps; send_message
-      steers or later continues it."
+    once: "Delegation returns a subagent id at once; you get its result, not its steps, and a notice when it ends.
+      send_message steers or later continues it."
   - for: ["139c252be4"]
     text: "Delegate a self-contained task. Waits, unless run_in_background."
-    once: "A role works in its own context and returns its result, not its steps. A background job id is for
+    once: "A subagent works in its own context and returns its result, not its steps. A background job id is for
       job_output and job_kill."
   - for: ["bbe7d0fb13"]
     text: "Delegate a task that builds on this conversation; the child sees completed turns, not this one. Waits,
       unless run_in_background."
-    once: "A role works in its own context and returns its result, not its steps. A background job id is for
+    once: "A subagent works in its own context and returns its result, not its steps. A background job id is for
       job_output and job_kill."
   - for: ["0b0a56db9c"]
     text: "Delegate a self-contained task. Runs in the background by default and notifies you with its result, not
       its steps."
-    once: "A role that defaults to background returns a lasting subagent id at once; send_message steers it at its
-      next step or, if idle, starts a turn."
+    once: "A subagent that defaults to background returns a lasting subagent id at once; send_message steers it at
+      its next step or, if idle, starts a turn."
   - for: ["a75e9caa2b"]
     text: "Delegate a task that builds on this conversation; the child sees completed turns, not this one. Runs in
       the background by default and notifies you with its result, not its steps."
-    once: "A role that defaults to background returns a lasting subagent id at once; send_message steers it at its
-      next step or, if idle, starts a turn."
+    once: "A subagent that defaults to background returns a lasting subagent id at once; send_message steers it at
+      its next step or, if idle, starts a turn."
 "<role>.cwd":
   - for: ["c7d2684fd3"]
     text: ""
-    once: "A role's cwd defaults to yours, resolves against it, then changes independently."
+    once: "Its cwd defaults to yours, resolves against it, then changes independently."
 "<role>.description":
   - {for: ["51f2ff82c9"], text: "3-5 words"}
 "<role>.prompt":
@@ -160,7 +163,7 @@ ask_user_question.questions.question:
 ask_user_question.questions.header:
   - {for: ["0ff3280245"], text: "Short heading."}
 ask_user_question.questions.options:
-  - {for: ["450af139c9"], text: "Put any recommended one first, labelled \"(Recommended)\"."}
+  - {for: ["450af139c9"], text: "Recommended one first; append \"(Recommended)\" to its label."}
 ask_user_question.questions.options.label:
   - {for: ["94877b564b"], text: "Short."}
 ask_user_question.questions.options.description:
@@ -170,28 +173,28 @@ ask_user_question.questions.multi_select:
 bash:
   - for: ["84bd1b0a8a"]
     text: "Run `bash -c` in a fresh shell (use workdir, not cd); returns stdout/stderr. $DSH_* hold harness facts.
-      Long output keeps its tail; the rest is saved to a reported file. Give description before command. <6-8>"
+      Long output keeps its tail; all is saved to a reported file. Argument order: description, command. <6-8>"
   - for: ["c64b97e886"]
     text: "Run `bash -c` in a fresh shell (no state persists; use workdir, not cd); returns stdout/stderr and any
-      non-zero [exit code: N]. $DSH_* hold harness facts. Long output keeps its tail; the rest is saved to a
-      reported file. Use run_in_background for long commands. <5> <8-13>"
+      non-zero [exit code: N]. $DSH_* hold harness facts. Long output keeps its tail; all is saved to a reported
+      file. Use run_in_background for long commands. <5> <8-13>"
 bash.description:
   - {for: ["9f3a2b3342"], text: "Clear, active voice, 5-10 words."}
 bash.command:
   - {for: ["3c53be5751"], text: ""}
 bash.timeoutMs:
-  - {for: ["72e2c438c1"], text: "Capped; on expiry it becomes a background job."}
-  - {for: ["5d8951849b"], text: "Capped; on expiry it is killed."}
+  - {for: ["72e2c438c1"], text: "Has a default and cap; on expiry it becomes a background job."}
+  - {for: ["5d8951849b"], text: "Has a default and cap; on expiry it is killed."}
 bash.workdir:
-  - {for: ["916d5e5186"], text: "Default and base: the workspace."}
+  - {for: ["916d5e5186"], text: "Defaults/relative to the workspace."}
 bash.run_in_background:
   - {for: ["2536a00a2b"], text: "Return a job id at once; no timeout."}
 create_goal:
   - for: ["db74bc3447"]
-    text: "Persist a goal that auto-continues this session. Only for a long-running direct human request (any
-      wording or language), not single-turn work."
+    text: "Persist a goal that auto-continues this session. Use for a long-running direct human request (any wording
+      or language), not single-turn work."
   - for: ["6e81df3177"]
-    text: "Persist one goal that auto-continues this session. Only for a long-running direct human request (any
+    text: "Persist one goal that auto-continues this session. Use for a long-running direct human request (any
       wording or language), not single-turn work; refused for non-humans and subagents."
 create_goal.objective:
   - {for: ["95b88c093c"], text: "Concrete, from that request."}
@@ -211,8 +214,8 @@ edit.replace_all:
   - {for: ["9caff8843e"], text: "Default false: old_string must occur once."}
 exit_plan_mode:
   - for: ["8f9888ade1", "9e8e174f8d"]
-    text: "Plan mode only: submit the plan for review. Approved: leave plan mode and carry it out. Else revise per
-      the returned feedback and resubmit."
+    text: "Plan mode only: submit the plan for review. Approval ends plan mode: carry it out. Else revise per the
+      returned feedback and resubmit."
 exit_plan_mode.plan:
   - {for: ["93f7a9d1c8"], text: "Complete markdown, starting with a # title."}
 get_goal:
@@ -230,16 +233,16 @@ glob:
 glob.pattern:
   - {for: ["6e323c05b6"], text: "Without \"/\", matches basenames at any depth; add one to anchor."}
 glob.path:
-  - {for: ["24fd612f48"], text: "Default and base: the workspace."}
+  - {for: ["24fd612f48"], text: "Directory. Defaults/relative to the workspace."}
 grep:
   - for: ["9dcc3d278e", "f4d2e9b378"]
     text: "Search contents; lines are numbered, by file. Past 250 matches the list is saved to a reported file."
 grep.pattern:
   - {for: ["307803eb2b"], text: "ripgrep regex."}
 grep.path:
-  - {for: ["c8d8b44112"], text: "File or directory. Default and base: the workspace."}
+  - {for: ["c8d8b44112"], text: "File or directory. Defaults/relative to the workspace."}
 grep.include:
-  - {for: ["8170ba0b39"], text: "One glob; no list or negation."}
+  - {for: ["8170ba0b39"], text: "One glob ({a,b} ok); no list or negation."}
 interrupt_agent:
   - for: ["8566c7eea7"]
     text: "Ask a descendant to stop, without waiting; its subagents run on. send_message can resume a local direct
@@ -275,8 +278,8 @@ list_agents:
   - for: ["fe6992591b"]
     text: "List your continuable subagents; don't poll, you are told when one ends. running: working. idle: between
       turns, maybe awaiting its own agents. ready: stored and resumable, not a result to collect. send_message
-      steers or restarts a direct child in any status, but can still fail. Unreadable ones appear as
-      diagnostics. Deeper than depth 1: interrupt_agent only."
+      steers or wakes a direct child in any status, but can still fail. Unreadable ones appear as diagnostics.
+      Deeper than depth 1: interrupt_agent only."
 list_agents.scope:
   - for: ["e864172611"]
     text: "Default children (messageable in any status); deeper descendants take only interrupt_agent."
@@ -290,10 +293,12 @@ read.offset:
 read.limit:
   - {for: ["125ec0eccf"], text: "Lines; default 2000."}
 read_image:
-  - {for: ["6e9c8c3d38"], text: "View a PNG/JPEG/WebP/GIF. Auto-downscaled: install no libraries, make no thumbnails."}
+  - for: ["6e9c8c3d38"]
+    text: "View a PNG/JPEG/WebP/GIF. Auto-downscaled: don't install libraries or make thumbnails to view one."
   - for: ["860f18aca0"]
     text: "View a PNG/JPEG/WebP/GIF (no extension needed, so don't copy or rename; the model must accept images).
-      Auto-downscaled: install no libraries, make no thumbnails. Small concurrent batches are fine."
+      Auto-downscaled: don't install libraries or make thumbnails to view one. Small concurrent batches are
+      fine."
 read_image.file_path:
   - {for: ["2107e3af22"], text: ""}
 send_message:
@@ -304,7 +309,7 @@ send_message:
     text: "Message an agent: a working one gets it next step, an idle one starts a turn. Returns delivery
       confirmation, not its answer. Failure means NOT delivered."
 send_message.agent_id:
-  - {for: ["90bac4aca4"], text: "Your direct continuable child; or your parent, if you are one."}
+  - {for: ["90bac4aca4"], text: "Your direct continuable child; or your parent, if you are such a child."}
 send_message.message:
   - {for: ["4916e41523"], text: ""}
 skill:
@@ -315,7 +320,7 @@ skill.name:
 todo_write:
   - for: ["77aa0ffc06"]
     text: "Plan multi-step work (skip if trivial): one todo per step, before starting. Keep current ones in_progress
-      (several only if parallel); mark each completed when done."
+      (several only if parallel); mark each completed as soon as done."
   - for: ["203964618c"]
     text: "Plan multi-step work (skip if trivial): one todo per step, before starting. Until all are done keep one
       in_progress (several only if parallel); mark each completed the moment it is done."

@@ -86,7 +86,7 @@ def test_one_key_gives_back_the_hosts_own_words(site):
 def test_the_default_team_meets_its_size_targets(site):
     _box, host, *_ = site
     request = first_request(host, "orchestrator")
-    schemas, total = (9_200, 12_100) if host.version == NEW_HOST else (11_900, 14_900)
+    schemas, total = (9_200, 12_100) if host.version == NEW_HOST else (11_600, 14_500)
     assert len(request.tools) == 21
     assert request.schema_bytes <= schemas and request.overhead <= total
 

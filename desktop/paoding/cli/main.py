@@ -1,61 +1,37 @@
 """`paoding`: exit 0 when done, 1 when failed, 2 on bad usage."""
 
-import argparse
 import io
 import sys
 from collections.abc import Sequence
 
-from paoding import __version__
-from paoding.base.errors import PaodingError, describe_os_error
+from paoding.base.errors import PaodingError, describe_os_error, problem_lines
 from paoding.base.i18n import _
-from paoding.cli import (
-    config_commands,
-    doctor_commands,
-    live_commands,
-    plugin_commands,
-    run_commands,
-    team_commands,
-    usage_commands,
-)
-from paoding.cli.terminal import print_problems
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows code page cannot show every name
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
-    options = _parser().parse_args(argv)
     try:
-        return int(options.run(options))
+        return _dispatch(sys.argv[1:] if argv is None else argv)
     except PaodingError as error:
-        print_problems(errors=error.problems)
+        lines = problem_lines(error.problems, ())
     except BrokenPipeError:
-        pass
+        return 1
     except OSError as error:
-        print_problems(errors=[describe_os_error(error)])
+        lines = problem_lines([describe_os_error(error)], ())
     except KeyboardInterrupt:
-        print(_("Interrupted."), file=sys.stderr)
+        lines = [_("Interrupted.")]
+    print("\n".join(lines), file=sys.stderr)
     return 1
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="paoding",
-        description=_(
-            "Keeps DeepSeek Harness's agent team in step with your config. With no command, starts the tray."
-        ),
-    )
-    parser.add_argument("--version", action="version", version=__version__)
-    parser.set_defaults(run=run_commands.tray)
-    commands = parser.add_subparsers(title=_("commands"), metavar="COMMAND")
-    for module in (
-        run_commands,
-        team_commands,
-        config_commands,
-        plugin_commands,
-        doctor_commands,
-        usage_commands,
-        live_commands,
-    ):
-        module.add_commands(commands)
-    return parser
+def _dispatch(arguments: Sequence[str]) -> int:
+    if not arguments:  # the icon should not wait for a parser that has nothing to parse
+        from paoding.cli.tray import start_tray
+
+        return start_tray()
+    from paoding.cli.parser import build_parser
+
+    options = build_parser().parse_args(arguments)
+    return int(options.run(options))

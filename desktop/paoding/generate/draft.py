@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paoding.base.files import read_bytes
+from paoding.host.home import PATCH_NAME
 from paoding.host.patchfile import PatchFile
 
 
@@ -17,7 +18,10 @@ class Change:
     def diff(self) -> str:
         old, new = ((data or b"").decode("utf-8", "replace").splitlines() for data in (self.before, self.after))
         old_name, new_name = (str(self.path) if data is not None else "/dev/null" for data in (self.before, self.after))
-        return "".join(line + "\n" for line in difflib.unified_diff(old, new, old_name, new_name, lineterm=""))
+        context = 3 if self.path.name not in (PATCH_NAME, "settings.yaml") else 0  # the user's lines there hold keys
+        return "".join(
+            f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, n=context, lineterm="")
+        )
 
 
 class Draft:

@@ -43,7 +43,7 @@ class Meter:
             return tools.grants(allow, tool) and tool not in deny
 
         roles = [role for role in team.roles if main_has(role.key)]
-        given = [*filter(main_has, self._matching(allow)), *[ROLE_TOOL] * len(roles)]
+        given = [name for name in self._matching(allow) if name not in deny] + [ROLE_TOOL] * len(roles)
         names = sum(len(role.key) for role in roles)
         sizes = {MAIN: names + self._agent(personas.main_persona(team, roles, main_has, (), ()), given)}
         for role in team.roles:
@@ -58,7 +58,8 @@ class Meter:
 
     def _matching(self, allow: Collection[str]) -> list[str]:
         exact, patterns = set(allow), [name for name in allow if tools.is_pattern(name)]
-        return [name for name in self._schemas if name != ROLE_TOOL and (name in exact or tools.grants(patterns, name))]
+        names = (name for name in self._schemas if name != ROLE_TOOL)
+        return [name for name in names if name in exact or (patterns and tools.grants(patterns, name))]
 
     def _agent(self, persona: str, given: list[str]) -> int:
         texts = sum(text["bytes"] for text in self._sizes["texts"] if not set(text["tools"]).isdisjoint(given))

@@ -1,7 +1,6 @@
 """Starting the tray: the icon first, everything else behind it."""
 
 import contextlib
-import ctypes
 import signal
 import socket
 import sys
@@ -10,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLibraryInfo, QObject, QSocketNotifier, Qt, QTimer, QtMsgType, Signal, qInstallMessageHandler
+from PySide6.QtCore import QLibraryInfo, QObject, QSocketNotifier, QTimer, QtMsgType, Signal, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
 from paoding.base.i18n import _
@@ -32,6 +31,7 @@ def run(home: "Home", on_fatal: Callable[[str], None]) -> int:
         app = QApplication(sys.argv[:1])
         qInstallMessageHandler(None)
         app.setApplicationName("Paoding Desktop")
+        app.setDesktopFileName("paoding-desktop")
         app.setQuitOnLastWindowClosed(False)
         app.setWindowIcon(icons.icon("fine"))
         _quit_on_signals(app, stack)
@@ -58,7 +58,6 @@ class Tray(QObject):
         self.icon.setContextMenu(self._menu)
         self.icon.show()  # even with no tray: one that starts later picks the icon up
         self._started.connect(self._attach)
-        self._changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         self._show_requested.connect(self._show)
         self._exit_requested.connect(self._exit)
         self._starter = threading.Thread(target=self._start_services, name="start")
@@ -84,8 +83,10 @@ class Tray(QObject):
         self._stack.close()
 
     def _begin(self) -> None:
+        from paoding.base import memory
         from paoding.gui.notifier import Notifier
 
+        memory.share_one_arena()
         self._notifier = Notifier(self.icon)
         self._starter.start()
 
@@ -99,8 +100,12 @@ class Tray(QObject):
             raise
 
     def _attach(self, services: "Services") -> None:
+        from PySide6.QtCore import Qt  # its enums take 10 ms to build
+
         from paoding.gui.shell import Shell
 
+        # Queued even within this thread, so that no widget is rebuilt under its own handler.
+        self._changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         self.shell = Shell(self.icon, self._menu, self._notifier, services)
 
     def _refresh(self) -> None:
@@ -129,6 +134,8 @@ def _hand_over(home: "Home") -> int:
 def _on_early_message(kind: QtMsgType, text: str, on_fatal: Callable[[str], None]) -> None:
     if kind != QtMsgType.QtFatalMsg:
         return
+    import ctypes
+
     cause = _("Qt cannot open the display")
     plugin = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")
     if plugin.exists():
@@ -147,4 +154,5 @@ def _quit_on_signals(app: QApplication, stack: contextlib.ExitStack) -> None:
     stack.callback(signal.set_wakeup_fd, -1)
     QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, app).activated.connect(lambda: reader.recv(16))
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_args: app.exit())
+        # Through the event loop: an exit before it has started would be lost.
+        signal.signal(number, lambda *_args: QTimer.singleShot(0, app.exit))

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from paoding.base import memory
 from paoding.base.errors import Problem
 from paoding.base.i18n import _
 from paoding.host.home import Home
@@ -145,4 +146,5 @@ class TeamService:
             if not quietly:
                 self._notify(announce.notice_for(report, outcome.was_repair, self.submit))
         self._publish(report=msgspec.structs.replace(report, diff=""), working=False)
+        memory.give_back()
         return report
