@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { children } from './children.mjs'
 import { Link, jsonLines } from './link.mjs'
 import { describe, operations } from './operations.mjs'
 
@@ -29,7 +30,9 @@ function start(ctx, config) {
     ...offer('command', config.commands, (spec) => registerCommand(ctx, link, spec)),
     ...offer('tool', config.tools, (spec) => registerTool(ctx, link, spec)),
   ]
-  const ops = { ...operations(ctx, link), clashes: () => clashes }
+  if (config.refusal && !clashes.some((clash) => clash.name === config.refusal.instead)) turnAway(ctx, link, config.refusal)
+  const crew = children(ctx)
+  const ops = { ...operations(ctx, link), ...crew.operations, clashes: () => clashes }
   const route = (path, fetch) => ctx.connection.fetch.register({ path, methods: ['POST'], requestBody: 'buffered', fetch })
 
   route('/api/paoding.op', async (request) => {
@@ -45,9 +48,10 @@ function start(ctx, config) {
       const sessions = ops.sessions()
       const closed = link.open((item) => send({ item }), signal)
       const listeners = relay(ctx, link, wanted)
-      link.send({ kind: 'hello', clashes, sessions })
+      link.send({ kind: 'hello', clashes, sessions, hasTools: Boolean(config.tools) })
       await closed
       for (const stop of listeners) stop()
+      crew.abandon()
     })
   })
   ctx.effect(() => announce(ctx, config))
@@ -87,6 +91,12 @@ function registerTool(ctx, link, spec) {
       return text
     },
   })
+}
+
+/** Only while the agent has the other tool and the app is there to serve it. Under `run_code`, it has them all. */
+function turnAway(ctx, link, { tools, instead, text }) {
+  const hasOther = (agent) => agent?.session.requestHeader()?.tools?.some(({ name }) => [instead, 'run_code'].includes(name))
+  ctx.tools.guard(({ agent, name }) => (tools.includes(name) && link.isOpen && hasOther(agent) ? text : undefined))
 }
 
 /** Passes on the session events and host signals that the app asked for. It only listens, so it answers nothing. */

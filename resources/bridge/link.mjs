@@ -33,6 +33,10 @@ export class Link {
     this.#offline = { text: offline, failed: true }
   }
 
+  get isOpen() {
+    return Boolean(this.#app)
+  }
+
   /** Resolves when either side has gone. */
   open(send, signal) {
     if (this.#app) throw new Error('another Paoding Desktop is linked to this host')

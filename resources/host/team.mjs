@@ -1,6 +1,6 @@
 // Written by Paoding Desktop. Holds each agent on a preset to its own tools and prompt text.
 //   main   {allow, deny}: tool names, where * and ? are wildcards
-//   roles  [{name, allow, persona?}]: children that run on this same preset
+//   roles  [{name, allow, deny?, persona?}]: children that run on this same preset
 //   delegates [{name, label?}]: the role tools, with their display names
 //   short  whether to use the shorter wording; `shorten` and its table are appended to this file
 // Names are matched on every request, so an MCP server may come and go.
@@ -43,6 +43,8 @@ export function apply(ctx, config) {
 
   function ruleFor(agent, sections) {
     if (!isChild(agent)) return main
+    // A swarm's slice that cannot have its role's preset brings the role's rule along.
+    if (agent.options.paodingRole) return compile(agent.options.paodingRole)
     const provider = () => agent.session.ownEvents().find((event) => event.type === 'subagent/descriptor')?.data.provider
     const role = ROLE_TAG.exec(sections.find((section) => section.name === PERSONA)?.text ?? '')
       ?? FORK_PROVIDER.exec(provider() ?? '')

@@ -23,6 +23,20 @@ class Settings(msgspec.Struct, frozen=True):
     # Asked only when the default registry fails. An empty address is never asked.
     fallback_registry: str = "https://registry.npmmirror.com/"
     fallback_github_api: str = "https://api.github.com/"
+    # Tools for the model. Each costs tokens on every request.
+    swarm_tools: bool = False
+    routed_tools: bool = False
+    routed_only: bool = False  # turns DSH's own subagent tools away
+    swarm_concurrency: Annotated[int, msgspec.Meta(ge=1, le=8)] = 8
+    swarm_start: Literal["spawn", "fork"] = "spawn"
+    swarm_role: Annotated[str, msgspec.Meta(min_length=1)] = "implement"
+    swarm_models: str = ""  # separated by commas; the slices take them in turn
+    swarm_reviewer: bool = False
+    swarm_reviewer_model: str = ""
+    # Engines run outside DSH's sandbox.
+    engine_codex: bool = False
+    engine_claude: bool = False
+    engine_codebuddy: bool = False
 
 
 def load_settings() -> Settings:

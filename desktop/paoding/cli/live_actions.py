@@ -25,9 +25,17 @@ def bridge(options: argparse.Namespace) -> int:
     from paoding.live import install
 
     home, lines = current_home(), []
+    if options.tools and options.action != "install":
+        print(_("--tools goes with install."), file=sys.stderr)
+        return 2
     if options.action == "install":
         message = _('The bridge is installed in profile "{name}". If DSH is running and does not link, restart it.')
         lines = [message.format(name=name) for name in install.install(home, options.profile)]
+        if options.tools:
+            from paoding.service.preferences import change_tools
+
+            change_tools(swarm_tools=True, routed_tools=True)
+            lines.append(_("Swarms and routed sub-agents are on. They work while the tray or `paoding watch` runs."))
     elif options.action == "remove":
         message = _('The bridge was removed from profile "{name}".')
         lines = [message.format(name=name) for name in install.remove(home, options.profile)]

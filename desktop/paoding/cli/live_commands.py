@@ -1,4 +1,4 @@
-"""The bridge, side questions and fresh starts. The work is in `live_actions`, which is imported late."""
+"""The bridge, the board, side questions and fresh starts. The modules that do the work are imported late."""
 
 import argparse
 
@@ -11,6 +11,13 @@ def add_commands(commands: Commands) -> None:
     bridge = add_command(commands, "bridge", _bridge, summary, json=True)
     bridge.add_argument("action", nargs="?", choices=("install", "remove", "status"), default="status")
     bridge.add_argument("--profile", default="", metavar="P", help=_("only this profile"))
+    bridge.add_argument("--tools", action="store_true", help=_("with install, switch on swarms and routed sub-agents"))
+
+    board = add_command(commands, "board", _board, _("show or cancel swarms and routed sub-agents"), json=True)
+    board.add_argument("action", nargs="?", choices=("show", "transcript", "cancel", "clear"), default="show")
+    which = board.add_mutually_exclusive_group()
+    which.add_argument("id", nargs="?", default="", metavar="ID", help=_("a child's id, as `show` lists it"))
+    which.add_argument("--all", action="store_true", help=_("with cancel, every child"))
 
     btw = add_command(commands, "btw", _btw, _("ask about a conversation without interrupting it"), json=True)
     btw.add_argument("question", nargs="*", help=_("with none, show the last answer; with -, read it from stdin"))
@@ -28,6 +35,12 @@ def _bridge(options: argparse.Namespace) -> int:
     from paoding.cli import live_actions
 
     return live_actions.bridge(options)
+
+
+def _board(options: argparse.Namespace) -> int:
+    from paoding.cli import live_board
+
+    return live_board.board(options)
 
 
 def _btw(options: argparse.Namespace) -> int:

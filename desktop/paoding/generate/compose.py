@@ -7,7 +7,7 @@ from paoding.base.bundled import preset_data
 from paoding.generate.roster import Member, RolePreset, TeamPreset
 from paoding.host.generations import Generation
 from paoding.host.layers import Row
-from paoding.team.tools import grants
+from paoding.team.tools import LINK_TOOLS, grants
 
 HOOK_ROW_ID = "paoding-team"
 _PERSONA, _DELEGATION = "@deepseek-ai/dsh-persona", "@deepseek-ai/dsh-tool-subagent"
@@ -15,6 +15,12 @@ _PERSONA, _DELEGATION = "@deepseek-ai/dsh-persona", "@deepseek-ai/dsh-tool-subag
 
 def fork_provider(role: str) -> str:
     return f"paoding-fork-{role}"
+
+
+def _role_limits(tools: Sequence[str]) -> dict[str, Any]:
+    """A wildcard must not hand a role the main agent's swarm and routing tools."""
+    deny = [tool for tool in LINK_TOOLS if grants(tools, tool)]
+    return {"allow": tools} | ({"deny": deny} if deny else {})
 
 
 class Composer:
@@ -36,7 +42,7 @@ class Composer:
         return [*self._preset(team.persona, rules, allowed), *map(self._delegation, team.members)]
 
     def role(self, role: RolePreset) -> list[Row]:
-        return self._preset(role.persona, {"main": {"allow": role.tools}}, set(role.tools))
+        return self._preset(role.persona, {"main": _role_limits(role.tools)}, set(role.tools))
 
     def _preset(self, persona: str, rules: dict[str, Any], allowed: set[str]) -> list[Row]:
         # Hosts that have role presets state the directory themselves, outside the system prompt.
@@ -70,7 +76,7 @@ class Composer:
             yield row
 
     def _rule(self, member: Member) -> dict[str, Any]:
-        rule = {"name": member.role, "allow": member.tools}
+        rule = {"name": member.role} | _role_limits(member.tools)
         return rule if self._generation.roles == "inline" else rule | {"persona": member.persona}
 
     def _delegation(self, member: Member) -> Row:

@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from paoding.base.bundled import RESOURCES
+from paoding.base.bundled import RESOURCES, preset_data
+from paoding.base.settings import load_settings
 from paoding.base.yamltree import Js
 from paoding.host.home import Home, Profile
 from paoding.live.discovery import ROW_ID
@@ -62,5 +63,19 @@ def files(home: Home) -> dict[Path, bytes]:
 def row(home: Home, profile: Profile) -> dict[str, Any]:
     entry = (folder(home) / "index.mjs").as_uri()
     guard = _GUARD.format(names=json.dumps(list(_sources())), entry=json.dumps(entry), digest=_digest())
-    config = {"profile": profile.name, "offline": _OFFLINE, "commands": _COMMANDS}
+    config = {"profile": profile.name, "offline": _OFFLINE, "commands": _COMMANDS} | _tools()
     return {"id": ROW_ID, "name": entry, "disabled": Js(guard), "config": config}
+
+
+def _tools() -> dict[str, Any]:
+    settings = load_settings()
+    if not (settings.swarm_tools or settings.routed_tools):
+        return {}
+    texts = preset_data("swarm.yml")
+    config: dict[str, Any] = {
+        "tools": [tool for switch, tools in texts["tools"].items() if getattr(settings, switch) for tool in tools]
+    }
+    if settings.routed_tools and settings.routed_only:
+        refusal = {"tools": ["subagent", "subagent_fork"], "instead": "subagent_routed", "text": texts["stock_refusal"]}
+        config["refusal"] = refusal
+    return config

@@ -6,7 +6,7 @@ import json
 import socket
 import threading
 import uuid
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import msgspec
@@ -44,6 +44,7 @@ class Cancel:
         self.is_set = False
         self._lock = threading.Lock()
         self._sockets: set[socket.socket] = set()
+        self._listeners: list[Callable[[], None]] = []
 
     def set(self) -> None:
         with self._lock:
@@ -51,6 +52,12 @@ class Cancel:
             for waiting in self._sockets:
                 with contextlib.suppress(OSError):
                     waiting.shutdown(socket.SHUT_RDWR)
+        for listener in self._listeners:
+            listener()
+
+    def on_set(self, listener: Callable[[], None]) -> None:
+        """Check `is_set` afterwards: it may have been set already."""
+        self._listeners.append(listener)
 
     def check(self) -> None:
         if self.is_set:

@@ -21,6 +21,7 @@ from paoding.service.watcher import ANY_NAME, Watcher
 if TYPE_CHECKING:
     from paoding.inventory.model import Provider, Tool
     from paoding.live.btw import Exchange
+    from paoding.service.children import Children
     from paoding.service.live_features import LiveFeatures
     from paoding.service.live_host import LinkedHost
 
@@ -53,10 +54,12 @@ class LiveService:
         # The tray sets these two: one shows an exchange, and the other says that it has grown.
         self.present: Callable[[Exchange], None] | None = None
         self.on_answer: Callable[[Exchange], None] = lambda _exchange: None
+        self.show_board: Callable[[], None] | None = None  # so does this
         self._on_change, self._notify, self._on_catalog = on_change, notify, on_catalog
         self._hosts: dict[str, LinkedHost] = {}
         self._catalog: tuple[list[Tool], list[Provider]] = ([], [])
         self._features: LiveFeatures | None = None
+        self._children: Children | None = None
         self._renewal_problem = ""
         self._lock = threading.RLock()
         self._inbox: queue.SimpleQueue[str | Callable[[], None]] = queue.SimpleQueue()
@@ -76,6 +79,14 @@ class LiveService:
         with self._lock:
             self._features = self._features or LiveFeatures(self, self._notify)
             return self._features
+
+    @property
+    def children(self) -> "Children":
+        from paoding.service.children import Children
+
+        with self._lock:
+            self._children = self._children or Children(self, self._notify, self._count_children)
+            return self._children
 
     def host(self, key: str) -> "LinkedHost":
         if host := self._hosts.get(key):
@@ -104,6 +115,8 @@ class LiveService:
         """For `control.serving`."""
         if message.name == "btw" and message.payload:
             yield from self.features.stream_to_command(message.payload)
+        elif message.name == "board" and message.payload:
+            yield self.children.answer_command(message.payload)
 
     def _work(self) -> None:
         watcher = Watcher(self.home.root, lambda: self._inbox.put(_LOOK))
@@ -117,6 +130,8 @@ class LiveService:
         watcher.stop()
         for host in self._hosts.values():
             host.stop()
+        if self._children:
+            self._children.stop()
 
     def _next(self, timeout: float | None) -> str | Callable[[], None]:
         while True:
@@ -176,6 +191,12 @@ class LiveService:
                 self._on_catalog(*catalog)
         if len(linked) < len(hosts):  # a host that was killed changes no file
             self._inbox.put(_LOOK)
+            if self._children:
+                self._children.crew.cancel_unlinked([host.key for host in linked])
+
+    def _count_children(self) -> None:
+        with self._lock:
+            self._publish(running_children=self.children.crew.unfinished)
 
     def _publish(self, **changes: object) -> None:
         with self._lock:

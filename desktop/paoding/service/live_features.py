@@ -4,6 +4,7 @@ import contextlib
 import sys
 import threading
 from collections.abc import Callable, Generator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -19,6 +20,7 @@ from paoding.live.messages import printable
 from paoding.live.model import Conversation
 from paoding.service.live_questions import Part, Question, answer_in_parts
 from paoding.service.notices import Notice
+from paoding.team.tools import LINK_TOOLS
 
 if TYPE_CHECKING:
     from paoding.service.live import LiveService
@@ -35,6 +37,7 @@ class LiveFeatures:
         self.handlers: dict[tuple[str, str], Handler] = {
             ("command", "btw"): self._typed_btw,
             ("command", "fresh"): self._typed_fresh,
+            **{("tool", name): partial(self._tool_called, name) for name in LINK_TOOLS},
         }
 
     def conversations(self) -> list[Conversation]:
@@ -79,6 +82,9 @@ class LiveFeatures:
         for _piece in self.side_questions.ask(client, exchange):
             self._service.on_answer(exchange)
         self._service.on_answer(exchange)
+
+    def _tool_called(self, name: str, call: Call) -> str:
+        return self._service.children.tools.handlers[name](call)
 
     def _typed_btw(self, call: Call) -> str:
         """DSH logs and uploads what this returns or raises, so it is fixed text, with nothing of the exchange."""

@@ -108,7 +108,8 @@ class LinkedHost:
         self._running, self._approvals = {}, {}
         for described in hello["sessions"]:
             self._note_status(self._link.conversation(described))
-        self.state = HostState(self.client.key, self.client.address.profile, self.client.address.port, clashes)
+        address = self.client.address
+        self.state = HostState(self.client.key, address.profile, address.port, clashes, hello.get("hasTools", False))
         self._read_catalog_soon()
         if clashes:
             body = "\n".join(clash.describe() for clash in clashes)

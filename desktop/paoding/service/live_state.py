@@ -11,6 +11,7 @@ class HostState:
     profile: str
     port: int
     clashes: tuple[Clash, ...] = ()
+    has_child_tools: bool = False  # swarms or routed sub-agents are on
     running: tuple[Conversation, ...] = ()
     awaiting_approval: frozenset[str] = frozenset()  # conversation ids
 

@@ -17,6 +17,7 @@ from paoding.host.home import Home
 
 START_AT_LOGIN = "start_at_login"
 PROGRAMS = {"dsh_path": "dsh", "pnpm_path": "pnpm", "node_path": "node"}
+BRIDGE_KEYS = ("swarm_tools", "routed_tools", "routed_only")  # these are written into the bridge's row
 _SWITCHES = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _SPELLINGS = {"zh": "zh_CN", "zh_cn": "zh_CN", "zh-cn": "zh_CN"}
 
@@ -64,7 +65,8 @@ def change(key: str, value: object) -> None:
         if key == START_AT_LOGIN:
             autostart.set_enabled(msgspec.convert(value, bool))
         else:
-            update_settings(**{key: getattr(msgspec.convert({key: value}, Settings, strict=False), key)})
+            checked = {key: getattr(msgspec.convert({key: value}, Settings, strict=False), key)}
+            (change_tools if key in BRIDGE_KEYS else update_settings)(**checked)
     except msgspec.ValidationError as error:
         raise PaodingError(
             _("{key} cannot be {value}. {hint}").format(key=key, value=value, hint=_hint(key))
@@ -73,6 +75,23 @@ def change(key: str, value: object) -> None:
         raise PaodingError(describe_os_error(error)) from error
     if key == "language":
         i18n.reload_language()
+
+
+def change_tools(**switches: object) -> None:
+    """The settings and the bridge's row change together, or neither does."""
+    from paoding.live import install
+    from paoding.service import children_remote
+
+    settings = load_settings()
+    home, before = Home.locate(settings), {key: getattr(settings, key) for key in switches}
+    if switches != before and not all(one.is_over for one in children_remote.rounds(home)):
+        raise PaodingError(_("Sub-agents are running, and this change would stop them. Wait, or cancel them first."))
+    update_settings(**switches)
+    try:
+        install.keep_current(home)
+    except (PaodingError, OSError):
+        update_settings(**before)
+        raise
 
 
 def no_such_setting(key: str) -> str:
@@ -90,7 +109,7 @@ def start_another_tray() -> None:
 def _from_text(key: str, text: str, default: object) -> object:
     if isinstance(default, bool):
         return _SWITCHES.get(text.lower(), text)
-    if key in ("language", "theme"):
+    if key in ("language", "theme", "swarm_start"):
         return _SPELLINGS.get(text.lower(), text.lower())
     if key == "check_interval_hours" and not text.replace(".", "", 1).isdecimal():
         return repr(text)  # "inf" and "nan" would pass for numbers, and JSON cannot hold them
@@ -108,5 +127,13 @@ def _from_text(key: str, text: str, default: object) -> object:
 def _hint(key: str) -> str:
     if key == "check_interval_hours":
         return _("Give a number of hours, 0.25 or more.")
-    choices = {"language": ("system", *i18n.LANGUAGES), "theme": ("system", "light", "dark")}.get(key, ("on", "off"))
+    if key == "swarm_concurrency":
+        return _("Give a whole number from 1 to 8.")
+    if key == "swarm_role":
+        return _("Name a role of your team.")
+    choices = {
+        "language": ("system", *i18n.LANGUAGES),
+        "theme": ("system", "light", "dark"),
+        "swarm_start": ("spawn", "fork"),
+    }.get(key, ("on", "off"))
     return _("Choose from: {choices}.").format(choices=", ".join(choices))

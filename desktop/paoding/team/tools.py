@@ -11,6 +11,9 @@ from paoding.base.bundled import preset_data
 from paoding.team.model import Role, Team
 
 SHELLS = ("bash", "pwsh")
+# The live link's. They exist only while switched on, so the main agent's list can always name them.
+SWARM_TOOLS = ("swarm_run", "swarm_status", "swarm_control")
+LINK_TOOLS = (*SWARM_TOOLS, "subagent_routed", "subagent_control")
 
 
 def default_team() -> Any:
@@ -21,7 +24,7 @@ def default_team() -> Any:
 def host_tools() -> frozenset[str]:
     data = default_team()
     of_roles = (tool for role in data["roles"].values() for tool in role["tools"] if not tool.startswith("mcp__"))
-    return frozenset((*data["main"]["tools"], *data["other_tools"], *of_roles))
+    return frozenset((*data["main"]["tools"], *data["other_tools"], *of_roles, *LINK_TOOLS))
 
 
 def is_pattern(name: str) -> bool:
@@ -49,6 +52,8 @@ def main_tools(team: Team) -> tuple[tuple[str, ...], tuple[str, ...]]:
     removed = _as_the_host_names_them(name for name in team.remove if not is_pattern(name))
     listed = (*(role.key for role in team.roles), *default_team()["main"]["tools"], *team.extra)
     allow = tuple(name for name in _as_the_host_names_them(listed) if name not in removed)
+    if allow:  # alone, they would hide that nothing else is left
+        allow += tuple(name for name in LINK_TOOLS if name not in (*removed, *allow))
     return allow, tuple(name for name in removed if grants(allow, name))
 
 

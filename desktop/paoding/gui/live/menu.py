@@ -13,6 +13,7 @@ from paoding.gui.widgets import menu_text
 from paoding.service.live_state import HostState
 
 if TYPE_CHECKING:
+    from paoding.gui.board.window import Board
     from paoding.gui.live.fresh_dialog import FreshDialog
     from paoding.gui.live.popup import SideQuestionPopup
     from paoding.live.btw import Exchange
@@ -30,7 +31,9 @@ class LiveMenu(QObject):
         super().__init__(menu)
         self._menu, self._anchor, self._live = menu, before_action, services.live
         self._hosts: tuple[HostState, ...] = ()
+        self._children = 0
         self._actions: list[QAction] = []
+        self._live.show_board = lambda: self.board.open()
         self._presented.connect(self._present)
         self._live.present = self._presented.emit
         self.refresh()
@@ -47,14 +50,22 @@ class LiveMenu(QObject):
 
         return FreshDialog(self._live)
 
+    @cached_property
+    def board(self) -> "Board":
+        from paoding.gui.board.window import Board
+
+        return Board(self._live)
+
     def refresh(self) -> None:
-        hosts = self._live.state.hosts
-        if hosts == self._hosts:
+        hosts, children = self._live.state.hosts, self._live.state.running_children
+        if (hosts, children) == (self._hosts, self._children):
             return
+        if "board" in vars(self):
+            self.board.refresh()
         for action in self._actions:
             self._menu.removeAction(action)
             action.deleteLater()
-        self._hosts, self._actions = hosts, []
+        self._hosts, self._children, self._actions = hosts, children, []
         running = [(host, conversation) for host in hosts for conversation in host.running]
         for host, conversation in running[:_MOST_CONVERSATIONS]:
             waiting = conversation.id in host.awaiting_approval
@@ -65,6 +76,9 @@ class LiveMenu(QObject):
         for host in hosts:
             text = _("Open DSH ({profile}, port {port})") if len(hosts) > 1 else _("Open DSH")
             self._add(text.format(profile=host.profile, port=host.port), partial(self._open, host, ""))
+        if children or any(host.has_child_tools for host in hosts):
+            text = ngettext("Board: {n} sub-agent at work", "Board: {n} sub-agents at work", children)
+            self._add(text.format(n=children) if children else _("Sub-agent board"), lambda: self.board.open())
         if hosts:
             self._add(_("Ask a side question…"), lambda: self.popup.open_for_question())
             self._add(_("Fresh start…"), lambda: self.fresh_dialog.open_for_choice())

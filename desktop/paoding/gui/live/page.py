@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QVBoxLayout
 
 from paoding.base.i18n import _
+from paoding.gui.live.tool_settings import ToolSettings
 from paoding.gui.widgets import Page, button, heading, label
 from paoding.service.live import LiveService
 from paoding.service.live_state import LiveState
@@ -49,6 +50,7 @@ class LivePage(Page):
         self.cards: dict[str, ProfileCard] = {}
         self.message = label(bold=True)
         self._card_column = QVBoxLayout()
+        self.tools = ToolSettings(self._live)
         introduction = _(
             "The bridge is a small plugin that lets this app talk to DSH while it runs. "
             "Installing it adds one row to a profile and downloads nothing."
@@ -60,6 +62,7 @@ class LivePage(Page):
         self.column.addSpacing(10)
         self.column.addWidget(label(_("What it adds"), bold=True, scale=1.15))
         self.column.addLayout(_features())
+        self.column.addWidget(self.tools)
         self.column.addStretch()
         self.refresh()
 

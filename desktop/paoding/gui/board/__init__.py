@@ -1,0 +1,1 @@
+"""The window that shows swarms and routed sub-agents."""

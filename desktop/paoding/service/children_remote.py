@@ -1,0 +1,64 @@
+"""The board from another process: through the watching one, or with none from what it stored."""
+
+import contextlib
+from typing import Literal
+
+import msgspec
+
+from paoding.base.errors import PaodingError
+from paoding.base.i18n import _
+from paoding.host.home import Home
+from paoding.live import conversations, messages
+from paoding.live.children.model import DSH, Child, Round
+from paoding.live.children.store import Store
+from paoding.live.client import HostError
+from paoding.service import control
+
+
+class Command(msgspec.Struct, frozen=True):
+    action: Literal["show", "cancel", "clear"] = "show"
+    id: str = ""  # for cancel; empty means all
+
+
+class Answer(msgspec.Struct, frozen=True):
+    rounds: list[Round]
+    error: str = ""
+
+
+def rounds(home: Home, command: Command | None = None) -> list[Round]:
+    """As they are after the command, oldest first."""
+    command = command or Command()
+    for encoded in list(control.stream(home, "board", msgspec.json.encode(command))):
+        answer = msgspec.json.decode(encoded, type=Answer)
+        if answer.error:
+            raise PaodingError(answer.error)
+        return answer.rounds
+    store = Store(home)
+    for one in store.load() if command.action == "clear" else ():
+        store.delete(one)
+    return store.load()
+
+
+def find(among: list[Round], child_id: str) -> tuple[Round, Child]:
+    for one in among:
+        for child in one.children:
+            if child.id == child_id.strip().lower():
+                return one, child
+    raise PaodingError(_('No sub-agent has the id "{id}".').format(id=child_id))
+
+
+def transcript(home: Home, child: Child) -> str:
+    """From DSH's own log, of which no copy is kept. Failing that, the prompt and the last message."""
+    if child.order.engine != DSH:
+        note = _("Only the prompt and the last message are shown. The engine keeps the rest.")
+    elif not child.session:
+        note = _("This sub-agent has not started.")
+    else:
+        note = _("Only the prompt and the last message are shown. DSH must be running for the rest.")
+        with contextlib.suppress(PaodingError):
+            for client in conversations.connect(home).values():
+                with contextlib.suppress(HostError):
+                    said = messages.transcript(client.op("transcript", sessionId=child.session))
+                    unlogged = child.output if child.output not in said else ""
+                    return "\n\n".join(filter(None, (said, unlogged, child.error)))
+    return "\n\n".join(filter(None, (note, child.order.prompt, child.output, child.error)))
