@@ -57,7 +57,7 @@ QUICK = {
 SLOW = {
     "a million values in 2 MB": (_config("main_agent_extra: [" + "a," * 1_000_000 + "]"), "limit of 200000 values"),
     "a patch file of 60 MB": (_file("cordis.patch.yml", "- {id: a}\n" * 6_000_000), "limit of 1000000 lines"),
-    "a skill of 2 MB inlined into 40 teams": (_inlined_everywhere, "limit of 64 MB"),
+    "a skill of 2 MB inlined into 40 teams": (_inlined_everywhere, "limit of 8 MB"),
     "20,000 workspaces": (_config("workspaces:\n" + "".join(f"  /{n}: {{}}\n" for n in range(20_000))), "limit of 200"),
     "20,000 roles": (_config("roles:\n" + "".join(f"  r{n}: {{}}\n" for n in range(20_000))), "limit of 200"),
     "a name of a million letters": (_config("main_agent_display_name: " + "a" * 1_000_000), "limit of 60"),

@@ -29,14 +29,16 @@ def test_a_trial_loads_the_plugins_and_touches_nothing_else(rig, host, monkeypat
     manifest = box.home.profile("batch").manifest
     manifest.write_text(manifest.read_text().replace("dsh-web-app", "dsh-headless"))
     box.write(".env", "DEEPSEEK_API_KEY=s3cret\n")
-    box.write("cordis.patch.yml", json.dumps([{"insert": [mcp_row(markers[0])]}]))
+    box.write("plugins/own.mjs", "export function apply() { console.error('OWN') }")
+    rows = [mcp_row(markers[0]), {"id": "own", "name": "./plugins/own.mjs"}]
+    box.write("cordis.patch.yml", f"# 注释\n{json.dumps([{'insert': rows}])}".encode("gbk"))
     box.write("profiles/batch/cordis.patch.yml", json.dumps([{"insert": [mcp_row(markers[1])]}]))
     before = box.files()
 
     trial = trial_boot(programs.dsh(host), box.home, box.home.profile("batch"), disabled_rows=["session-title-llm"])
 
     assert trial.started, trial
-    assert {"SPY false false", "FIXTURE-LOADED linked@1.0.0"} <= set(trial.output)
+    assert {"OWN", "SPY false false", "FIXTURE-LOADED linked@1.0.0"} <= set(trial.output)
     assert all(complaint.package.startswith("@deepseek-ai/") for complaint in trial.complaints)
     assert not any(marker.exists() for marker in markers)
     assert box.files() == before and (checkout / "cordis.patch.yml").read_text() == patch

@@ -30,6 +30,8 @@ _PATTERNS: tuple[tuple[Kind, str], ...] = (
     ("row", r"(?P<subject>\S+) \((?P<package>\S+)\): (?P<text>.*)"),
     ("row", r"(?P<subject>(?P<package>\S+)): (?P<text>pending \(waiting for .*)"),
 )
+# How DSH 0.2.1 lists the rows that failed when one of them is vital.
+_FAILED_ROW = re.compile(r"^  (\S+)(?: \(required\))?\n    Package: (\S+)\n((?:    .*\n)+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,9 @@ def _listen(host: processes.Followed, deadline: float, linger: float) -> Trial:
     if ready:
         heard += host.lines(linger)
     output = tuple(line for line in heard if line.strip() and not line.lstrip().startswith("at "))
-    complaints = [complaint for line in output if (complaint := _complaint(line))]
+    listed = _FAILED_ROW.findall("".join(line + "\n" for line in output))
+    complaints = [Complaint("row", row, package, " ".join(text.split())) for row, package, text in listed]
+    complaints += [complaint for line in output if (complaint := _complaint(line))]
     if host.exit_code is not None:
         errors = (line.strip() for line in output if re.search(r"fatal|startup failed|^\w*Error", line))
         cause = next(errors, output[-1] if output else "")

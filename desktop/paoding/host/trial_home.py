@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from paoding.host.home import Home, Profile
 from paoding.host.trees import copy_tree, link_target, make_link
 
 _LEFT_BEHIND = (".env*", ".npmrc", ".credentials*", ".git", ".plugin-manager", "lock", "*.lock")
-_MCP_CLIENT = "@deepseek-ai/dsh-mcp-client"
+_MCP_CLIENT = b"@deepseek-ai/dsh-mcp-client"
+_RELATIVE_NAME = re.compile(rb"""(\bname["']?: *["']?)(\.\.?/[^"'\r\n,}#]*[^"'\s,}#])""")
 _BASE, _WEB_APP = "@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app"
 _OTHER_APPS = tuple(f"@deepseek-ai/dsh-{app}" for app in ("headless", "acp-app", "sdk-app", "sdk-minimal"))
 
@@ -33,11 +35,29 @@ def build_trial_home(
             copy_tree(real_path(source), target)
     idle_plugin = root / "no-mcp.mjs"
     idle_plugin.write_text("export function apply() {}\n", "utf-8")
-    for patch in patches:
+    for patch in filter(Path.is_file, patches):
+        original = patch.read_bytes()
         # By name and not by id, since such a row may have no id, or stand inside a group or a preset.
-        if _MCP_CLIENT in (text := _text(patch)):
-            _overwrite(root, patch, text.replace(_MCP_CLIENT, idle_plugin.as_uri()))
+        data = original.replace(_MCP_CLIENT, idle_plugin.as_uri().encode())
+        if patch == copy.patch:
+            data = anchored(data, profile.directory, is_copied=True)
+        elif patch.parent == root:
+            data = anchored(data, home.root)
+        if data != original:
+            _overwrite(root, patch, data)
     return copy
+
+
+def anchored(patch: bytes, folder: Path, *, is_copied: bool = False) -> bytes:
+    """A plugin named by a path from `folder` is not beside a copy of the patch, and must not be blamed for that."""
+
+    def absolute(found: re.Match[bytes]) -> bytes:
+        target = Path(os.path.normpath(folder / os.fsdecode(found[2])))
+        if not os.path.exists(target) or (is_copied and target.is_relative_to(folder)):  # noqa: PTH110 - never raises
+            return found[0]
+        return found[1] + real_path(target).as_uri().encode()
+
+    return _RELATIVE_NAME.sub(absolute, patch)
 
 
 def _copy_profile(original: Path, copy: Path, replacements: Path | None) -> None:
@@ -63,7 +83,7 @@ def _serve_the_web_app(root: Path, copy: Profile) -> list[str]:
     if _WEB_APP not in bundles:
         bundles = [_BASE, _WEB_APP, *(name for name in bundles if name not in (_BASE, *_OTHER_APPS))]
         manifest["dsh"]["profile"]["bundles"] = bundles
-        _overwrite(root, copy.manifest, json.dumps(manifest))
+        _overwrite(root, copy.manifest, json.dumps(manifest).encode())
     return bundles
 
 
@@ -77,7 +97,7 @@ def _bundle_patches(copy: Profile, bundles: list[str]) -> list[Path]:
     return [patch for patch in patches if patch.is_relative_to(copy.directory)]
 
 
-def _overwrite(root: Path, path: Path, text: str) -> None:
+def _overwrite(root: Path, path: Path, data: bytes) -> None:
     """Never writes through a link: a linked folder on the way, such as a checkout, becomes one of our own."""
     for folder in reversed(path.parents):
         if folder.is_relative_to(root) and link_target(folder):
@@ -90,18 +110,11 @@ def _overwrite(root: Path, path: Path, text: str) -> None:
                 else:
                     copy_tree(real_path(entry), folder / entry.name)
     path.unlink()
-    path.write_text(text, "utf-8", newline="")
-
-
-def _text(path: Path) -> str:
-    try:
-        return decode(read_bytes(path) or b"", path)
-    except PaodingError:
-        return ""
+    path.write_bytes(data)
 
 
 def _json(path: Path) -> Any:
     try:
-        return json.loads(_text(path))
-    except ValueError:
+        return json.loads(decode(read_bytes(path) or b"", path))
+    except (PaodingError, ValueError, RecursionError):
         return {}

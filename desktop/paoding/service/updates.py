@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from paoding.base import memory
 from paoding.base.errors import PaodingError, describe_os_error
 from paoding.base.i18n import _
 from paoding.base.settings import Settings, load_settings
@@ -133,6 +134,7 @@ class Updates:
                     continue
             self._attempt(job)
             self._attempt(self._load)
+            memory.give_back()
 
     def _attempt(self, job: _Job) -> None:
         try:
