@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 
 from paoding.base import places
@@ -66,3 +67,12 @@ def _(message: str) -> str:
 
 def ngettext(singular: str, plural: str, count: int) -> str:
     return _catalogue().ngettext(singular, plural, count)
+
+
+def labelled(name: object, text: object) -> str:
+    """Punctuation belongs to the language too."""
+    return _("{name}: {text}").format(name=name, text=text)
+
+
+def listed(items: Iterable[str]) -> str:
+    return _(", ").join(items)

@@ -60,6 +60,6 @@ def confirm(question: str, *, yes: bool) -> bool:
         print(_("Nothing was changed. Add --yes to go ahead without a terminal."), file=sys.stderr)
         raise SystemExit(2)
     try:
-        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes", "ｙ", "是")
     except EOFError:
         return False

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _, labelled, ngettext
 from paoding.doctor import wording
 from paoding.doctor.model import SEVERITY, Finding, Fix, Result
 from paoding.gui import icons
@@ -117,7 +117,7 @@ class DoctorPage(Page):
             path = Path(problem.path)
             name = str(path.relative_to(self._root) if self._root in path.parents else path)
             place = _("{file}, line {line}").format(file=name, line=problem.line) if problem.line else name
-            text = f"{place}: {text}"
+            text = labelled(place, text)
         line = label(text, muted=finding.status in ("ok", "skipped"))
         line.setMinimumWidth(1)
         if finding.fix is None:

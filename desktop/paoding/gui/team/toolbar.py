@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QMenu, QPushButton, QWidget
 
-from paoding.base.i18n import _
+from paoding.base.i18n import _, labelled
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.parts import NameDialog
 from paoding.gui.team.review import ReviewDialog
@@ -47,7 +47,7 @@ class Toolbar(QWidget):
 
     def _fill_teams(self, menu: QMenu) -> None:
         for name, purpose in templates().items():
-            menu.addAction(f"{name}: {purpose}", partial(self._use_template, name))
+            menu.addAction(labelled(name, purpose), partial(self._use_template, name))
         menu.addSeparator()
         names = self._named.names()
         for name in names:

@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from paoding.base.i18n import _
+from paoding.base.i18n import _, labelled
 from paoding.gui.updates.summary import failure_lines, headline
 from paoding.plugins import wording
 from paoding.plugins.findings import Key
@@ -78,7 +78,7 @@ class UpdateRows:
             rows.append(_Row(_("Upgrade all ({n})…").format(n=len(upgradable)), partial(self._upgrade, None)))
         notices = [one for one in findings.programs + findings.plugins if one.on_offer and not one.can_upgrade]
         return rows + [
-            _Row(f"{wording.title(one)}: {wording.status(one)}…", self._show_page)
+            _Row(labelled(wording.title(one), wording.status(one)) + "…", self._show_page)
             for one in notices[:_MOST_PLUGIN_ROWS]
         ]
 
