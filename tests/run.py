@@ -7,7 +7,7 @@ from pathlib import Path
 sys.path[0] = str(Path(__file__).resolve().parent.parent / "packaging")
 import environment
 
-# A screen with a tray and notifications, tools to drive it, and a browser for DSH's page.
+# A screen with a tray and notifications, and tools to drive it.
 DESKTOP_PACKAGES = [
     "xvfb",
     "openbox",
@@ -19,7 +19,8 @@ DESKTOP_PACKAGES = [
     "imagemagick",
     "fonts-noto-cjk",
 ]
-OTHER_PACKAGES = ["chromium", "git"]
+# Claude Code's own sandbox needs the last two.
+OTHER_PACKAGES = ["chromium", "git", "bubblewrap", "socat"]
 
 if not environment.install_system_packages([*environment.QT_PACKAGES, *DESKTOP_PACKAGES, *OTHER_PACKAGES]):
     sys.exit("The system packages that the tests need could not be installed.")

@@ -31,6 +31,11 @@ def _dispatch(arguments: Sequence[str]) -> int:
         from paoding.cli.tray import start_tray
 
         return start_tray()
+    if list(arguments) == ["--engine-guard"]:  # a frozen build has no other way to start that module
+        from paoding.engines import guard
+
+        guard.main()
+        return 0
     from paoding.cli.parser import build_parser
 
     options = build_parser().parse_args(arguments)

@@ -1,9 +1,8 @@
 """`paoding watch`: the tray's work, with lines in a terminal for notifications."""
 
-import signal
-import sys
+import contextlib
+import socket
 import textwrap
-import threading
 import time
 
 from paoding.base.errors import PaodingError
@@ -12,11 +11,12 @@ from paoding.host.home import Home
 from paoding.service import background
 from paoding.service.instance import sole_instance
 from paoding.service.notices import Notice
+from paoding.service.signals import stop_bell
 
 
 class _Terminal:
-    def __init__(self) -> None:
-        self.done = threading.Event()
+    def __init__(self, bell: socket.socket) -> None:
+        self._bell = bell
 
     def state_changed(self) -> None:
         pass
@@ -29,19 +29,15 @@ class _Terminal:
         return False
 
     def quit(self) -> None:
-        self.done.set()
+        with contextlib.suppress(OSError):  # it is already quitting
+            self._bell.send(b"q")
 
 
 def watch_in_terminal(home: Home) -> int:
-    terminal = _Terminal()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_args: terminal.quit())
-    with sole_instance(home) as is_sole:
+    with stop_bell() as (ear, bell), sole_instance(home) as is_sole:
         if not is_sole:
             raise PaodingError(_("Paoding Desktop is already watching {home}.").format(home=home.root))
         print(_("Watching {config}. Press Ctrl+C to stop.").format(config=home.config))
-        with background.running(home, terminal):
-            # On Windows, Ctrl+C cannot interrupt an endless wait.
-            while not terminal.done.wait(1 if sys.platform == "win32" else None):
-                pass
+        with background.running(home, _Terminal(bell)):
+            ear.recv(1)
     return 0

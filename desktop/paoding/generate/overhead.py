@@ -31,7 +31,7 @@ class Meter:
         measured_on = next(version for version in _recorded() if generation_of(version).roles == roles)
         self.is_exact_host = measured_on == host_version  # otherwise the nearest measured host stands in
         self._sizes = _recorded()[measured_on]["short" if short_wording else "full"]
-        others = {name: size for name, size in other_tools.items() if name not in tools.host_tools()}
+        others = {name: size for name, size in other_tools.items() if name not in self._sizes["schemas"]}
         self._schemas: dict[str, int] = others | self._sizes["schemas"]
         self.stock: int = _recorded()[measured_on]["stock"] + sum(others.values())
 

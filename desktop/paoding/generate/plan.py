@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from paoding.base import yamltree
 from paoding.base.bundled import PRESETS
 from paoding.base.errors import PaodingError, Problem
+from paoding.base.files import MEGABYTE
 from paoding.base.i18n import _
 from paoding.generate import defaults, ids, npm_plugin, overrides, render
 from paoding.generate.advice import advise
@@ -24,6 +25,8 @@ from paoding.host.home import Home, Profile
 from paoding.host.installs import Host, Hosts
 from paoding.team.model import Config
 from paoding.team.parse import MAX_PRESETS, EmptyConfigError, parse_config, too_many_presets
+
+_MAX_PERSONAS_MB = 8
 
 
 def starter_config() -> bytes:
@@ -115,9 +118,7 @@ class Plan:
         warnings = list(config.warnings)
         keys = [team.workspace for team in config.teams if team.workspace]
         team_ids = {"": GLOBAL_ID, **ids.workspace_ids(keys, earlier, self.output.is_foreign)}
-        live = [
-            resolve_team(team, team_ids[team.workspace or ""], self.home, self.draft, warnings) for team in config.teams
-        ]
+        live = self._resolve(config, team_ids, warnings)
         # A row with no record, which the npm plugin left or a lost ledger forgot, must stay resumable too.
         known = {*team_ids.values(), *self.ledger.roster.ids}
         strays = [replace(live[0], id=team, name=team) for team in self._generated_teams() if team not in known]
@@ -135,6 +136,18 @@ class Plan:
         self.warnings += sorted(dict.fromkeys(warnings), key=lambda problem: (problem.path, problem.line or 0))
         self.config = data
         return roster
+
+    def _resolve(self, config: Config, team_ids: dict[str, str], warnings: list[Problem]) -> list[TeamPreset]:
+        teams, persona_bytes = [], 0
+        for team in config.teams:
+            teams.append(resolve_team(team, team_ids[team.workspace or ""], self.home, self.draft, warnings))
+            persona_bytes += sum(
+                len(text.encode()) for text in (teams[-1].persona, *(m.persona for m in teams[-1].members))
+            )
+            if persona_bytes > _MAX_PERSONAS_MB * MEGABYTE:  # each team that inlines a skill holds a copy of it
+                message = _("With their skills, the personas of all teams are over the limit of {n} MB.")
+                raise PaodingError(Problem.at(self.home.config, message.format(n=_MAX_PERSONAS_MB)))
+        return teams
 
     def _automatic_layer(self) -> Literal["home", "profile"]:
         # Android wrappers of DSH rewrite the home patch, and have turned it into invalid YAML.

@@ -1,8 +1,6 @@
 """Starting the tray: the icon first, everything else behind it."""
 
 import contextlib
-import signal
-import socket
 import sys
 import threading
 from collections.abc import Callable
@@ -15,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 from paoding.base.i18n import _
 from paoding.gui import icons
 from paoding.service.instance import sole_instance
+from paoding.service.signals import stop_bell
 
 if TYPE_CHECKING:
     from paoding.gui.shell import Shell
@@ -34,7 +33,8 @@ def run(home: "Home", on_fatal: Callable[[str], None]) -> int:
         app.setDesktopFileName("paoding-desktop")
         app.setQuitOnLastWindowClosed(False)
         app.setWindowIcon(icons.icon("fine"))
-        _quit_on_signals(app, stack)
+        ear, _bell = stack.enter_context(stop_bell())
+        QSocketNotifier(ear.fileno(), QSocketNotifier.Type.Read, app).activated.connect(lambda: app.exit())
         tray = Tray(home)
         stack.callback(tray.stop)
         return app.exec()
@@ -144,15 +144,3 @@ def _on_early_message(kind: QtMsgType, text: str, on_fatal: Callable[[str], None
         except OSError as error:  # it names the missing library, which Qt's own message does not
             cause = _("Qt cannot load: {cause}").format(cause=error)
     on_fatal(cause)
-
-
-def _quit_on_signals(app: QApplication, stack: contextlib.ExitStack) -> None:
-    """Python sees a signal only when it runs. A wake-up socket makes it run, where a timer would wake it all day."""
-    reader, writer = (stack.enter_context(end) for end in socket.socketpair())
-    writer.setblocking(False)
-    signal.set_wakeup_fd(writer.fileno())
-    stack.callback(signal.set_wakeup_fd, -1)
-    QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, app).activated.connect(lambda: reader.recv(16))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # Through the event loop: an exit before it has started would be lost.
-        signal.signal(number, lambda *_args: QTimer.singleShot(0, app.exit))

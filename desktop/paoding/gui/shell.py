@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
-from paoding.base.i18n import _
+from paoding.base.i18n import _, ngettext
 from paoding.gui import appearance, icons, status
 from paoding.gui.actions import TeamActions
 from paoding.gui.menu import TrayMenu
@@ -51,8 +51,8 @@ class Shell(QObject):
 
     def refresh(self) -> None:
         health, sentence = status.describe(self._services.team.state)
-        is_busy = self._services.updates.state.is_upgrading
-        self._tray.setIcon(icons.tray_icon("working" if is_busy else health))
+        is_busy = self._services.updates.state.is_upgrading or self._services.live.state.running_children
+        self._tray.setIcon(icons.tray_icon("working" if is_busy and health != "attention" else health))
         self._tray.setToolTip(f"Paoding Desktop: {sentence}")
         self.actions.refresh()
         self.menu.refresh()
@@ -60,7 +60,12 @@ class Shell(QObject):
             self._window.refresh()
 
     def quit(self) -> None:
+        children = self._services.live.state.running_children
+        stopped = ngettext(
+            "{n} running sub-agent will be stopped.", "{n} running sub-agents will be stopped.", children
+        )
         losses = [
+            *([stopped.format(n=children)] if children else []),
             *([_("Your unsaved changes to the team will be lost.")] if self._unsaved_team_page() else []),
             *([_("The upgrade under way will be rolled back.")] if self._services.updates.state.is_upgrading else []),
         ]
