@@ -2,17 +2,28 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 from paoding.engines.claude_settings import settings_for
 from paoding.engines.model import Permission
-from paoding.engines.turn import Event, Launch, Turn
+from paoding.engines.process import Guarded
+from paoding.engines.turn import Event, Launch, RefusedError, Turn
 
 _READING = ("Read", "Glob", "Grep")
 _EDITING = ("Edit", "Write", "NotebookEdit")
 _WIDE = ("Bash", "PowerShell", "WebFetch", "WebSearch")
 # Programs run what these say, later and unconfined.
 _PROTECTED = {".git", ".codebuddy", ".codebuddy.json", ".claude", ".codex", ".mcp.json"}
+
+
+def require_isolation(turn: Turn, process: Guarded) -> None:
+    """CodeBuddy loads all its settings, without a word, if it does not know the value that says to load none."""
+    process.start(["--version"], {})
+    found = re.search(r"(\d+)\.(\d+)\.\d+", "".join(process.lines()))
+    if not found or (int(found[1]), int(found[2])) < (2, 192):
+        problem = f"This is {found[0]}." if found else process.complaint
+        raise RefusedError(f"codebuddy cannot be held to {turn.permission} before version 2.192. {problem}")
 
 
 def launch(turn: Turn, scratch: Path) -> Launch:
@@ -29,14 +40,15 @@ def launch(turn: Turn, scratch: Path) -> Launch:
 
 def _permission_options(turn: Turn) -> list[str]:
     if not turn.confined:  # grants, not a bypass: deny rules and hooks still decide first
-        return ["--permission-mode=acceptEdits", f"--allowedTools={','.join((*_READING, *_EDITING, *_WIDE))}"]
+        return ["--permission-mode=acceptEdits", *(f"--allowedTools={tool}" for tool in (*_READING, *_EDITING, *_WIDE))]
     if turn.permission is Permission.READ_ONLY:
         mode, tools = "dontAsk", [*_READING]
     elif turn.engine == "claude":
         mode, tools = "acceptEdits", [*_READING, *_EDITING, "Bash"]
     else:  # CodeBuddy's acceptEdits accepts them in any folder, so it has to ask us about each
         mode, tools = "default", [*_READING, *_EDITING]
-    return [f"--permission-mode={mode}", f"--tools={','.join(tools)}", "--strict-mcp-config", "--setting-sources="]
+    no_files = "--setting-sources=" if turn.engine == "claude" else "--setting-sources=none"
+    return [f"--permission-mode={mode}", f"--tools={','.join(tools)}", "--strict-mcp-config", no_files]
 
 
 def read(turn: Turn, event: Event) -> None:
@@ -65,9 +77,9 @@ def _read_block(turn: Turn, block: object, *, speaks: bool) -> None:
             turn.saying = ""
         case {"type": "tool_use", "id": str(call), "name": str(tool), "input": given}:
             turn.begin_call(call, tool, _file(given))
-        case {"type": "tool_result", "tool_use_id": str(call)}:
+        case {"type": "tool_result", "tool_use_id": str(call), **details}:
             tool, file = turn.calls.pop(call, ("", ""))
-            if tool in _EDITING and file and not block.get("is_error"):
+            if tool in _EDITING and file and not details.get("is_error"):
                 turn.wrote(file)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from paoding.engines.codex_rules import rule_options
 from paoding.engines.process import Guarded
 from paoding.engines.turn import Event, Launch, RefusedError, Turn
 
@@ -34,7 +35,8 @@ def launch(turn: Turn, scratch: Path, servers: list[str]) -> Launch:
         settings |= _off(_OUTSIDE_THE_SANDBOX) | {f"mcp_servers.{name}.enabled": "false" for name in servers}
         settings["sandbox_workspace_write.writable_roots"] = "[]"
         settings["sandbox_workspace_write.exclude_slash_tmp"] = "true"
-        options.append("--ignore-rules")  # a command that a rule allows runs outside the sandbox
+        settings["notify"] = "[]"
+        options += rule_options(turn)
         env["TMPDIR"] = str(scratch)
     resume = ["resume", turn.resume] if turn.resume else []
     arguments = ["exec", f"--sandbox={turn.permission}", *_overrides(settings), *options, *resume, "-"]

@@ -79,6 +79,9 @@ def _follow(turn: Turn, program: Path, on_progress: Callable[[Progress], None], 
     if turn.engine == "codex" and turn.confined:
         with Guarded(program, turn.cwd, cancel) as process:
             servers = codex.mcp_servers(process)
+    if turn.engine == "codebuddy" and turn.confined:
+        with Guarded(program, turn.cwd, cancel) as process:
+            claude.require_isolation(turn, process)
     with Guarded(program, turn.cwd, cancel) as process:
         if turn.engine == "codex":
             launch, read = codex.launch(turn, process.scratch, servers), codex.read
