@@ -88,11 +88,13 @@ def side_jobs(user):
     """Those that start another copy of the app, or load a library with compiled code."""
     assert "mcp__docs__find" in user.run("inventory", "--json"), user.run("inventory")
     assert json.loads(user.run("usage", "--json"))["totals"]["turns"] == 0
+    subprocess.run([user.program, "--engine-guard"], env=user.env, stdin=subprocess.DEVNULL, check=True, timeout=300)
     user.recording_program("pnpm")
     assert "plugins" in json.loads(user.run("check", "--json", codes=(0, 1)))  # it has nothing to ask
 
 
 def frozen_jobs(user, keep):
+    inherited = [user.inherited_by(name) for name in ("dsh", "pnpm", "mcp")]
     windowed = user.program.with_name("paoding-tray.exe")
     pictures = user.root / "pages"
     pictures.mkdir()
@@ -104,7 +106,7 @@ def frozen_jobs(user, keep):
         shutil.copytree(pictures, keep, dirs_exist_ok=True)
     bundle = user.program.parent.parent if sys.platform == "darwin" else user.program.parent
     assert list(bundle.rglob("licences/LGPL-3.0.txt"))
-    for env in (result["environment"], *map(user.inherited_by, ("dsh", "pnpm", "mcp"))):
+    for env in (result["environment"], *inherited):
         assert_nothing_leaked(env, bundle, user)
 
 

@@ -1,11 +1,13 @@
 """The background service, with the page and the menu that show it."""
 
+import psutil
 import pytest
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from paoding.gui.updates.menu import UpdateRows
 from paoding.gui.updates.page import UpdatesPage
+from paoding.host.processes import is_running
 from paoding.plugins import snapshots
 from paoding.service.updates import Updates
 from paoding.service.updates_schedule import Schedule
@@ -137,3 +139,21 @@ def test_failures_back_off_and_sleep_brings_the_check_forward():
     assert (schedule.due_at, schedule.nap(601)) == (6 * HOUR, 600)
     schedule.woke(planned_at=1200, now=HOUR)
     assert schedule.nap(HOUR) == 10
+
+
+def test_an_unattended_check_runs_in_a_child_that_ends_with_the_service(rig, tray):
+    rig.use(host=None).publish("a@1.1.0")
+    rig.lay_out({"a": "1.0.0"})
+    rig.registry.faults["a"] = "metadata-stall"
+    tray.updates.start()
+    assert rig.registry.stalled.wait(60)
+    (child,) = (one for one in psutil.Process().children() if is_running(one.pid) and "check" in one.cmdline())
+    tray.updates.stop()
+    assert not is_running(child.pid)
+
+
+def test_a_child_that_stores_nothing_is_a_failed_check(rig, tray):
+    (rig.home.state_dir / "updates.json").mkdir(parents=True)
+    tray.updates.start()
+    tray.until(lambda: tray.updates.state.check_error)
+    assert "updates.json" in tray.updates.state.check_error

@@ -19,6 +19,7 @@ from paoding.plugins import desktop, rollback, snapshots, store, wording
 from paoding.plugins.findings import Key
 from paoding.plugins.snapshots import Snapshot
 from paoding.service.notices import Action, Notice
+from paoding.service.updates_child import ChildCheck
 from paoding.service.updates_schedule import Schedule
 from paoding.service.updates_state import Message, Question, UpdatesState
 from paoding.service.updates_wording import TOPIC, news_notice, undo_question, upgrade_question
@@ -50,6 +51,7 @@ class Updates:
         self._changing_state = threading.Lock()
         self._cancel, self._stopping = threading.Event(), threading.Event()
         self._schedule = Schedule(time.time() + FIRST_CHECK_SECONDS)
+        self._child = ChildCheck(home)
         self._on_yes: Callable[[bool], object] | None = None
         self._when_desktop_quits: list[_Job] = []
         self._pulls_in_young: set[Key] = set()
@@ -62,6 +64,7 @@ class Updates:
         """The one call that can wait: an upgrade under way is cancelled and rolled back first."""
         self._stopping.set()
         self.cancel()
+        self._child.stop()
         if self.state.is_upgrading:
             self._worker.join(timeout=60)
 
@@ -129,7 +132,7 @@ class Updates:
                 if self._when_desktop_quits and not desktop.is_running():
                     job = partial(self._while_upgrading, self._when_desktop_quits.pop(0))
                 elif time.time() >= self._schedule.due_at:
-                    job = self._check
+                    job = partial(self._check, unattended=True)
                 else:
                     continue
             self._attempt(job)
@@ -150,14 +153,17 @@ class Updates:
         findings = store.with_choices(self._home, store.last_findings(self._home))
         self._set(findings=findings, snapshots=tuple(snapshots.latest_per_profile(self._home)))
 
-    def _check(self) -> None:
-        from paoding.plugins.check import check
-
+    def _check(self, *, unattended: bool = False) -> None:
         self._set(is_checking=True)
         settings, findings, problem = Settings(), self.state.findings, ""
         try:
             settings = load_settings()
-            findings = check(self._home, settings)
+            if unattended:  # the idle tray stays small; someone who is waiting gets the quicker way
+                findings = self._child.run()
+            else:
+                from paoding.plugins.check import check
+
+                findings = check(self._home, settings)
         except Exception as error:
             problem = _described(error)
         interval = settings.check_interval_hours * 3600
