@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SCRIPT = runpy.run_path(str(ROOT / "packaging" / "translations.py"))
-ADVICE = "run packaging/translations.py"
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_translations_keep_placeholders_commands_and_shortcuts(catalog):
 
 def test_the_compiled_catalogue_is_fresh(path, catalog):
     is_fresh = path.with_suffix(".mo").read_bytes() == SCRIPT["compiled"](catalog)
-    assert is_fresh, ADVICE
+    assert is_fresh, "run packaging/translations.py"
 
 
 def test_messages_are_literals_that_are_looked_up_at_use():
@@ -56,7 +56,7 @@ def test_messages_are_literals_that_are_looked_up_at_use():
         if is_lookup and (at_import or not isinstance(node.args[0], ast.Constant)):
             yield node.lineno
         for child in ast.iter_child_nodes(node):
-            yield from faults(child, at_import=at_import and not isinstance(node, ast.FunctionDef | ast.Lambda))
+            yield from faults(child, at_import=at_import and not isinstance(node, FUNCTIONS))
 
     trees = {file: ast.parse(file.read_bytes()) for file in (ROOT / "desktop").rglob("*.py")}
     assert [f"{file}:{line}" for file, tree in trees.items() for line in faults(tree, at_import=True)] == []

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QUrl
-from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
 
 from paoding.base import places
 from paoding.base.i18n import _, ngettext
-from paoding.gui.widgets import confirm
+from paoding.gui.widgets import confirm, open_file
 from paoding.service.notices import Notice
 from paoding.service.report import Request
 from paoding.service.team_service import TeamService
@@ -54,8 +54,7 @@ class TeamActions(QObject):
         return action
 
     def _open(self, path: Path) -> None:
-        # Many systems have no program for .yml files, but all can show a folder.
-        if not any(QDesktopServices.openUrl(QUrl.fromLocalFile(place)) for place in (path, path.parent)):
+        if not open_file(path):
             self._notify(Notice(_("No program is set up to open this file"), str(path), is_error=True, topic="open"))
 
     def _prune(self) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from PySide6.QtCore import QLibraryInfo, Qt, QTranslator
+from PySide6.QtCore import QLibraryInfo, Qt, QTimer, QTranslator
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -14,14 +14,13 @@ _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 _Role = QPalette.ColorRole
 # Light, then dark.
 _COLOURS = {
-    (_Role.Window,): ("#efefef", "#36383d"),
-    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1e1f22"),
+    (_Role.Window,): ("#efefef", "#2b2d31"),
+    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1b1c1f"),
     (_Role.AlternateBase,): ("#f7f7f7", "#26282b"),
-    (_Role.Button,): ("#efefef", "#45484e"),
+    (_Role.Button,): ("#efefef", "#2f3136"),
     (_Role.Midlight,): ("#dcdcdc", "#43464c"),
-    (_Role.Mid,): ("#b8b8b8", "#55585f"),
+    (_Role.Mid,): ("#b8b8b8", "#6a6e76"),
     (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1b1b1b", "#e6e7e9"),
-    (_Role.PlaceholderText,): ("#6b6b6b", "#adb0b6"),
     (_Role.Highlight, _Role.Accent): ("#2f6fd0", "#3574d4"),
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (_Role.Link,): ("#1a5cc0", "#7fb0ff"),
@@ -33,9 +32,13 @@ def apply(app: QApplication) -> None:
     theme = "system"
     with contextlib.suppress(PaodingError):  # the General page says what is wrong with the file
         theme = load_settings().theme
+    if app.property("theme") is None:
+        app.styleHints().colorSchemeChanged.connect(lambda: QTimer.singleShot(0, lambda: _finish_palette(app)))
     if theme != (app.property("theme") or "system"):
-        app.setProperty("theme", theme)
         _apply_theme(app, theme)
+    if theme != app.property("theme"):
+        app.setProperty("theme", theme)
+        _finish_palette(app)
     _apply_language(app)
 
 
@@ -46,6 +49,15 @@ def _apply_theme(app: QApplication, theme: str) -> None:
     # Windows and macOS have now switched. Most Linux platform themes ignore the request.
     if theme in _SCHEMES and (app.palette().window().color().lightness() < 128) != (theme == "dark"):
         app.setPalette(_palette(is_dark=theme == "dark"))
+
+
+def _finish_palette(app: QApplication) -> None:
+    """Hints are drawn in the placeholder colour, which most styles make too faint for whole sentences."""
+    palette = app.palette()
+    muted = palette.text().color()
+    muted.setAlphaF(0.68)
+    palette.setColor(_Role.PlaceholderText, muted)
+    app.setPalette(palette)
     for widget in app.allWidgets():
         if sheet := widget.styleSheet():  # palette(...) in a style sheet is read only when the sheet is set
             widget.setStyleSheet(sheet)

@@ -7,9 +7,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QCheckBox,
     QFileDialog,
-    QFrame,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QProgressBar,
     QVBoxLayout,
@@ -20,11 +18,23 @@ from paoding.base.i18n import _, labelled, ngettext
 from paoding.doctor import wording
 from paoding.doctor.model import SEVERITY, Finding, Fix, Result
 from paoding.gui import icons
-from paoding.gui.widgets import Page, button, heading, label, menu_text, tooltip
+from paoding.gui.widgets import (
+    Page,
+    button,
+    card,
+    checkbox,
+    heading,
+    label,
+    menu_text,
+    paragraph,
+    row,
+    show_text,
+    tooltip,
+)
 from paoding.service.background import Services
 from paoding.service.doctor import DoctorState
 
-_LISTED = 20
+_LISTED, _FAULTS = 20, ("warning", "error")
 
 
 class DoctorPage(Page):
@@ -33,8 +43,7 @@ class DoctorPage(Page):
         self._doctor, self._root = services.doctor, services.home.root
         self._shown: DoctorState | None = None
         self.offers: dict[Fix, QCheckBox] = {}
-        self.headline, self.message = heading(), label()
-        self.message.setMinimumWidth(1)  # a long path must not widen the window
+        self.headline, self.message = heading(), paragraph()
         self._busy = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._busy.setFixedHeight(4)
         self.fix = button("", self._fix)
@@ -42,16 +51,11 @@ class DoctorPage(Page):
         self.stop = button(_("Stop"), self._doctor.cancel)
         self.undo = button(_("Undo the last fixes"), self._doctor.undo)
         self.export = button(_("Export diagnostics…"), self._export)
-        buttons = QHBoxLayout()
-        for one in (self.fix, self.check, self.stop, self.undo):
-            buttons.addWidget(one)
-        buttons.addStretch()
-        buttons.addWidget(self.export)
         self._list = QWidget()
         promise = _("DSH is tried on a copy of your files. A fix is backed up first, and can be undone.")
         for widget in (self.headline, label(promise, muted=True)):
             self.column.addWidget(widget)
-        self.column.addLayout(buttons)
+        self.column.addLayout(row(self.fix, self.check, self.stop, self.undo, None, self.export))
         for part in (self._busy, self.message, self._list):
             self.column.addWidget(part)
         self.column.addStretch()
@@ -64,8 +68,7 @@ class DoctorPage(Page):
             return
         self._shown, is_busy = state, bool(state.activity)
         self.headline.setText(state.activity or (wording.headline(state.diagnosis) if state.diagnosis else _("Doctor")))
-        self.message.setText(state.message)
-        self.message.setVisible(bool(state.message))
+        show_text(self.message, state.message)
         self._busy.setVisible(is_busy)
         self.stop.setVisible(is_busy)
         self.undo.setVisible(state.can_undo)
@@ -84,14 +87,20 @@ class DoctorPage(Page):
         rows = QVBoxLayout(self._list)
         rows.setContentsMargins(0, 4, 0, 0)
         rows.setSpacing(8)
+        sound = card()
+        sound_rows = QVBoxLayout(sound)
+        sound_rows.setContentsMargins(0, 12, 0, 12)
+        sound_rows.setSpacing(10)
         for result in sorted(results, key=lambda one: -max(SEVERITY.index(one.status), 1)):
-            rows.addWidget(self._card(result))
+            (rows if result.status in _FAULTS else sound_rows).addWidget(self._entry(result))
+        rows.addWidget(sound)
+        sound.setVisible(sound_rows.count() > 0)
 
-    def _card(self, result: Result) -> QWidget:
-        is_fault = result.status in ("warning", "error")
-        card = QFrame(frameShape=QFrame.Shape.StyledPanel if is_fault else QFrame.Shape.NoFrame)
-        grid = QGridLayout(card)
-        grid.setContentsMargins(*((11, 10, 11, 10) if is_fault else (12, 0, 12, 0)))
+    def _entry(self, result: Result) -> QWidget:
+        is_fault = result.status in _FAULTS
+        entry = card() if is_fault else QWidget()
+        grid = QGridLayout(entry)
+        grid.setContentsMargins(*((12, 10, 12, 10) if is_fault else (12, 0, 12, 0)))
         grid.setSpacing(6)
         grid.setColumnStretch(1, 1)
         icon = QLabel("✓" if result.status == "ok" else "–", alignment=Qt.AlignmentFlag.AlignCenter)
@@ -108,7 +117,7 @@ class DoctorPage(Page):
                 grid.addWidget(widget, grid.rowCount(), 1, 1, 2)
         if more := len(result.findings) - len(listed):
             grid.addWidget(label(_("…and {n} more").format(n=more), muted=True), grid.rowCount(), 1)
-        return card
+        return entry
 
     def _lines(self, finding: Finding) -> list[QWidget]:
         problem, text = finding.problem, finding.problem.message
@@ -118,11 +127,10 @@ class DoctorPage(Page):
             name = str(path.relative_to(self._root) if self._root in path.parents else path)
             place = _("{file}, line {line}").format(file=name, line=problem.line) if problem.line else name
             text = labelled(place, text)
-        line = label(text, muted=finding.status in ("ok", "skipped"))
-        line.setMinimumWidth(1)
+        line = paragraph(text, muted=finding.status in ("ok", "skipped"))
         if finding.fix is None:
             return [line]
-        box = self.offers[finding.fix] = QCheckBox(menu_text(_("Fix: {fix}").format(fix=finding.fix.label), 90))
+        box = self.offers[finding.fix] = checkbox(menu_text(_("Fix: {fix}").format(fix=finding.fix.label), 90))
         box.setToolTip(tooltip(finding.fix.label))
         box.setChecked(True)
         box.toggled.connect(self._count_fixes)

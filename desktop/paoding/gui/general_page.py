@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QFormLayout,
-    QHBoxLayout,
     QLabel,
     QLineEdit,
     QVBoxLayout,
@@ -21,7 +20,7 @@ from paoding.base import i18n
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _, ngettext
 from paoding.gui import appearance
-from paoding.gui.widgets import Page, button, heading, label
+from paoding.gui.widgets import Page, button, checkbox, heading, label, paragraph, row, show_text
 from paoding.service import preferences
 from paoding.service.background import Services
 from paoding.service.preferences import START_AT_LOGIN, InUse
@@ -44,7 +43,7 @@ class GeneralPage(Page):
         self.paths: dict[str, QLineEdit] = {}
         self.notes: dict[str, QLabel] = {}
         self._refused: dict[str, str] = {}
-        self.error = label(bold=True)
+        self.error = paragraph(bold=True)
         self.error.hide()
         self._form = QFormLayout(horizontalSpacing=20, verticalSpacing=10, labelAlignment=Qt.AlignmentFlag.AlignLeft)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
@@ -84,7 +83,7 @@ class GeneralPage(Page):
         self._form.addRow(caption, box)
 
     def _switch(self, key: str, caption: str) -> None:
-        box = self.switches[key] = QCheckBox(caption)
+        box = self.switches[key] = checkbox(caption)
         box.clicked.connect(lambda: self._change(key, box.isChecked()))
         self._form.addRow(box)
 
@@ -92,13 +91,10 @@ class GeneralPage(Page):
         edit = self.paths[key] = QLineEdit(placeholderText=_("Automatic"))
         edit.setAccessibleName(caption)
         edit.editingFinished.connect(lambda: self._change(key, edit.text()) if edit.isModified() else None)
-        note = self.notes[key] = label(muted=True)
-        note.setMinimumWidth(1)  # a long path must not widen the window
-        row, cell = QHBoxLayout(), QVBoxLayout()
-        row.addWidget(edit, 1)
-        row.addWidget(button(_("Browse…"), partial(self._browse, key, caption)))
+        note = self.notes[key] = paragraph(muted=True)
+        cell = QVBoxLayout()
         cell.setSpacing(3)
-        cell.addLayout(row)
+        cell.addLayout(row(edit, button(_("Browse…"), partial(self._browse, key, caption))))
         cell.addWidget(note)
         self._form.addRow(caption, cell)
 
@@ -128,8 +124,7 @@ class GeneralPage(Page):
     def _show(self, key: str, error: str, values: dict[str, Any] | None, in_use: dict[str, InUse] | None) -> None:
         self._refused[key] = error
         general = [text for name, text in self._refused.items() if text and name not in self.paths]
-        self.error.setText("\n".join(dict.fromkeys(general)))
-        self.error.setVisible(bool(general))
+        show_text(self.error, "\n".join(dict.fromkeys(general)))
         if values is None or in_use is None:
             if key:
                 self.refresh()  # puts the controls back as the file has them

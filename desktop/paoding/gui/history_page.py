@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QTabBar
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.gui.team.jobs import Jobs
-from paoding.gui.team.parts import DiffView, page_layout, row
-from paoding.gui.widgets import button, heading, label
+from paoding.gui.team.parts import DiffView
+from paoding.gui.widgets import button, heading, label, page_layout, row
 from paoding.service.background import Services
 from paoding.service.editing import config_bytes
 from paoding.service.report import Report, Request

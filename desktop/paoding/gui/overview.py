@@ -1,16 +1,22 @@
 """The first page: how things stand, what is wrong, and the same actions as the tray menu."""
 
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QSystemTrayIcon
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QHBoxLayout, QLabel, QSystemTrayIcon, QWidget
 
 from paoding.base.errors import Problem
 from paoding.base.i18n import _
 from paoding.gui import icons, status
 from paoding.gui.actions import TeamActions
-from paoding.gui.widgets import ActionButton, Page, heading, label
+from paoding.gui.widgets import ActionButton, Page, button, card, heading, label, paragraph, row, show_text
 from paoding.service.report import Report
 from paoding.service.team_service import TeamService
+
+if TYPE_CHECKING:
+    from paoding.gui.window import MainWindow
 
 _LISTED = 30
 
@@ -30,10 +36,10 @@ class OverviewPage(Page):
             muted=True,
         )
         self.column.addWidget(self._no_tray)
-        self._add_buttons([actions.open_config, actions.regenerate, actions.pause, actions.make_default])
+        self._add_buttons([actions.open_config, actions.regenerate, actions.pause, actions.open_log])
 
         self._sections = {
-            name: (label(title, bold=True), label())
+            name: (label(title, bold=True), paragraph())
             for name, title in (("get", _("Install DSH")), ("errors", _("Problems")), ("warnings", _("Warnings")))
         }
         for title, body in self._sections.values():
@@ -42,14 +48,15 @@ class OverviewPage(Page):
             self.column.addWidget(body)
         self._add_buttons(actions.remedies)
 
-        self._facts = {name: label() for name in ("config", "host", "teams")}
+        self._facts = {name: paragraph() for name in ("config", "host", "teams")}
         facts = QFormLayout(horizontalSpacing=20, verticalSpacing=8, labelAlignment=Qt.AlignmentFlag.AlignLeft)
         for name, caption in (("config", _("Config")), ("host", _("Host")), ("teams", _("Teams"))):
             facts.addRow(label(caption, muted=True), self._facts[name])
         self.column.addSpacing(10)
         self.column.addLayout(facts)
+        self.column.addSpacing(10)
+        self._add_steps(actions)
         self.column.addStretch()
-        self._add_buttons([actions.open_log])
 
     def refresh(self) -> None:
         state = self._team.state
@@ -68,19 +75,57 @@ class OverviewPage(Page):
             "warnings": _listed(report.warnings),
         }
         for name, (title, body) in self._sections.items():
-            body.setText(texts[name])
+            show_text(body, texts[name])
             title.setVisible(bool(texts[name]))
-            body.setVisible(bool(texts[name]))
+        if report.errors and report.teams:
+            self._sections["errors"][1].setText(texts["errors"] + "\n\n" + _("The last good presets stay in place."))
+        how_to_use = _('In DSH, start a new conversation on the preset "{name}".')
+        self._how_to_use.setText(how_to_use.format(name=report.teams[0].name) if report.teams else _("None yet"))
         self._facts["config"].setText(report.config)
         self._facts["host"].setText("\n".join("  ·  ".join(filter(None, (h.describe(), h.path))) for h in report.hosts))
         self._facts["teams"].setText("\n".join(team.name for team in report.teams) or _("None yet"))
 
+    def _add_steps(self, actions: TeamActions) -> None:
+        self._how_to_use = self._add_step(_("Use the team"), "", ActionButton(actions.make_default))
+        for page, title, text, verb in (
+            (
+                "team",
+                _("Change the team"),
+                _("Give each role its model, tools and skills, or add roles of your own."),
+                _("Edit the team"),
+            ),
+            (
+                "live",
+                _("Link to DSH while it runs"),
+                _("For side questions, fresh starts and swarms."),
+                _("Set up the link"),
+            ),
+            (
+                "doctor",
+                _("DSH will not start?"),
+                _("The doctor names the plugin or the line at fault, and offers a fix."),
+                _("Run the doctor"),
+            ),
+        ):
+            self._add_step(title, text, button(verb, partial(self._turn_to, page)))
+
+    def _add_step(self, title: str, text: str, action: QWidget) -> QLabel:
+        frame, explanation = card(), paragraph(text, muted=True)
+        grid = QGridLayout(frame)
+        grid.setContentsMargins(14, 12, 14, 12)
+        grid.setColumnStretch(0, 1)
+        grid.addWidget(label(title, bold=True), 0, 0)
+        grid.addWidget(explanation, 1, 0)
+        grid.addWidget(action, 0, 1, 2, 1)
+        action.setMinimumWidth(max(self.fontMetrics().height() * 9, action.sizeHint().width()))
+        self.column.addWidget(frame)
+        return explanation
+
+    def _turn_to(self, page: str) -> None:
+        cast("MainWindow", self.window()).show_page(page)
+
     def _add_buttons(self, actions: list[QAction]) -> None:
-        row = QHBoxLayout()
-        for action in actions:
-            row.addWidget(ActionButton(action))
-        row.addStretch()
-        self.column.addLayout(row)
+        self.column.addLayout(row(*map(ActionButton, actions), None))
 
 
 def _listed(problems: tuple[Problem, ...]) -> str:

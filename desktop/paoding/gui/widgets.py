@@ -2,12 +2,26 @@
 
 import html
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QPalette
-from PySide6.QtWidgets import QFrame, QLabel, QMessageBox, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QAction, QDesktopServices, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 PAGE_MARGIN = 24
+# On a dark background, an empty box is otherwise all but invisible.
+EMPTY_BOX_STYLE = "::indicator:unchecked { border: 1px solid palette(mid); margin: 1px; }"
 
 
 def label(text: str = "", *, muted: bool = False, bold: bool = False, scale: float = 1) -> QLabel:
@@ -20,6 +34,18 @@ def label(text: str = "", *, muted: bool = False, bold: bool = False, scale: flo
     font.setPointSizeF(font.pointSizeF() * scale)
     widget.setFont(font)
     return widget
+
+
+def paragraph(text: str = "", *, muted: bool = False, bold: bool = False) -> QLabel:
+    """For text that may hold a long path or address, which must not widen the window."""
+    widget = label(text, muted=muted, bold=bold)
+    widget.setMinimumWidth(1)
+    return widget
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))
 
 
 def heading(text: str = "") -> QLabel:
@@ -40,6 +66,55 @@ def button(text: str, on_click: Callable[[], object]) -> QPushButton:
     widget = QPushButton(text)
     widget.clicked.connect(lambda: on_click())
     return widget
+
+
+def checkbox(text: str = "") -> QCheckBox:
+    box = QCheckBox(text)
+    box.setStyleSheet(
+        EMPTY_BOX_STYLE + "::indicator:unchecked:focus { border: 2px solid palette(highlight); margin: 0; }"
+    )
+    return box
+
+
+def card() -> QFrame:
+    frame = QFrame()
+    frame.setObjectName("card")
+    frame.setStyleSheet("#card { background: palette(base); border: 1px solid palette(midlight); border-radius: 7px; }")
+    return frame
+
+
+def row(*items: QWidget | None) -> QHBoxLayout:
+    """None stands for the gap that takes up the spare width. Without one, the first widget does."""
+    layout = QHBoxLayout()
+    for item in items:
+        if item is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(item, stretch=int(item is items[0] and None not in items))
+    return layout
+
+
+def page_layout(page: QWidget) -> QVBoxLayout:
+    layout = QVBoxLayout(page)
+    layout.setContentsMargins(*[PAGE_MARGIN] * 4)
+    layout.setSpacing(10)
+    return layout
+
+
+def open_file(path: Path) -> bool:
+    """Many systems have no program for .yml files, but all can show a folder."""
+    return any(QDesktopServices.openUrl(QUrl.fromLocalFile(place)) for place in (path, path.parent))
+
+
+class TextBox(QPlainTextEdit):
+    """Text to read, select and scroll, by keyboard too."""
+
+    def __init__(self, name: str, text: str = "", *, is_code: bool = False) -> None:
+        super().__init__(text, readOnly=True, tabChangesFocus=True)
+        self.setAccessibleName(name)
+        self.setTextInteractionFlags(self.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
+        if is_code:
+            self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
 
 
 class ActionButton(QPushButton):
@@ -67,9 +142,7 @@ class Page(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         content = QWidget()
-        self.column = QVBoxLayout(content)
-        self.column.setContentsMargins(*[PAGE_MARGIN] * 4)
-        self.column.setSpacing(10)
+        self.column = page_layout(content)
         self.setWidget(content)
 
 
@@ -79,5 +152,6 @@ def confirm(parent: QWidget | None, question: str, consequence: str, verb: str) 
     box.setText(f"{question}\n\n{consequence}")
     go_ahead = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.button(QMessageBox.StandardButton.Cancel).setIcon(QIcon())  # the other button has none
     box.exec()
     return box.clickedButton() is go_ahead

@@ -11,11 +11,11 @@ from paoding.base.i18n import _
 from paoding.generate import personas
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.general_tabs import MainTab, RoleTab
-from paoding.gui.team.parts import NameDialog, row
+from paoding.gui.team.parts import NameDialog
 from paoding.gui.team.persona_tab import PersonaTab
 from paoding.gui.team.picture import Card
 from paoding.gui.team.tick_tabs import SkillsTab, ToolsTab
-from paoding.gui.widgets import button, label
+from paoding.gui.widgets import button, label, row
 from paoding.team import tools
 from paoding.team.edits import TeamForm
 from paoding.team.model import CONFIGURABLE_ROLES

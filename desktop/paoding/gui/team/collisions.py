@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from paoding.base.i18n import _
 from paoding.gui.team.desk import Desk
-from paoding.gui.team.parts import Dialog, TextBox
-from paoding.gui.widgets import Page, label
+from paoding.gui.team.parts import Dialog
+from paoding.gui.widgets import Page, TextBox, label
 from paoding.team.form import Form, Value, is_entry, subtree
 from paoding.team.splice import Key
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from paoding.base.i18n import _
 from paoding.generate.resolve import folder_name
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.parts import Fields
-from paoding.gui.widgets import label
+from paoding.gui.widgets import checkbox, label
 from paoding.host.generations import generation_of
 from paoding.team import tools
 from paoding.team.edits import TeamForm
@@ -75,7 +75,7 @@ class MainTab(QWidget):
         self.name = Line(lambda text: desk.edit(lambda form: form.put(("main_agent_display_name",), text)))
         self.profile = Drop(lambda name: self._put_top("profile", name), lambda name: self._put_top("profile", name))
         self.layer = Drop(lambda layer: self._put_top("patch_layer", layer))
-        self.short_wording = QCheckBox(_("Shorten DSH's tool descriptions and prompt text"))
+        self.short_wording = checkbox(_("Shorten DSH's tool descriptions and prompt text"))
         self.short_wording.clicked.connect(lambda on: self._put_top("short_wording", on))
         self._profiles: list[str] = []
         layout = Fields(self)

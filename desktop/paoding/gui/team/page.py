@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer, QUrl
-from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _, ngettext
@@ -12,11 +12,11 @@ from paoding.gui.team.cards import cards
 from paoding.gui.team.collisions import CollisionDialog
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.jobs import AFTER_PAINTING_MS
-from paoding.gui.team.parts import Banner, page_layout, row, size_text
+from paoding.gui.team.parts import Banner, size_text
 from paoding.gui.team.picture import Picture
 from paoding.gui.team.review import ReviewDialog
 from paoding.gui.team.toolbar import Toolbar
-from paoding.gui.widgets import button, confirm, heading, label, tooltip
+from paoding.gui.widgets import button, confirm, heading, label, open_file, page_layout, row, tooltip
 from paoding.service.background import Services
 
 
@@ -26,7 +26,7 @@ class TeamPage(QWidget):
         self._services, self._seen = services, tuple[object, ...]()
         self.desk = desk = Desk(services, self)
         self.toolbar = Toolbar(desk, self)
-        self.file_banner = Banner(self, _("Open config"), self._open_config)
+        self.file_banner = Banner(self, _("Open config"), lambda: open_file(services.home.config))
         self.collision_banner = Banner(self, _("Compare…"), self._compare)
         self.picture, self.panel = Picture(), AgentPanel(desk)
         self.add_role = button(_("&Add a role…"), self.panel.add_role)
@@ -57,7 +57,9 @@ class TeamPage(QWidget):
     def _lay_out(self) -> None:
         title = heading(_("Team"))
         title.setWordWrap(False)
-        top = row(title, self.toolbar, stretch=1)
+        top = QHBoxLayout()
+        top.addWidget(title)
+        top.addWidget(self.toolbar, 1)
         top.setSpacing(18)
         left = QVBoxLayout()
         left.setSpacing(6)
@@ -111,10 +113,6 @@ class TeamPage(QWidget):
             return f"{self.desk.unreadable.problems[0].brief()}\n{advice}"
         errors = report.errors if report else ()
         return "\n".join([problem.brief() for problem in errors if problem.path == str(self._services.home.config)][:3])
-
-    def _open_config(self) -> None:
-        config = self._services.home.config
-        any(QDesktopServices.openUrl(QUrl.fromLocalFile(place)) for place in (config, config.parent))
 
     def _compare(self) -> None:
         CollisionDialog(self, self.desk).open()

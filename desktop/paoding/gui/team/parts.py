@@ -3,43 +3,27 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter, QTextCharFormat
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QSyntaxHighlighter, QTextCharFormat
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFrame,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QLineEdit,
-    QPlainTextEdit,
     QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
 from paoding.base.i18n import _
-from paoding.gui.widgets import PAGE_MARGIN, button, label
+from paoding.gui.widgets import TextBox, button, label, row
 
 _DIFF_LINES = 600
 
 
 def size_text(count: int) -> str:
     return f"{count / 1000:.1f} kB" if count >= 1000 else f"{count} B"
-
-
-def row(*items: QWidget, stretch: int = 0) -> QHBoxLayout:
-    layout = QHBoxLayout()
-    for index, item in enumerate(items):
-        layout.addWidget(item, int(index == stretch))
-    return layout
-
-
-def page_layout(page: QWidget) -> QVBoxLayout:
-    layout = QVBoxLayout(page)
-    layout.setSpacing(12)
-    layout.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 16)
-    return layout
 
 
 class Fields(QGridLayout):
@@ -81,19 +65,9 @@ class Banner(QFrame):
         self.setVisible(bool(text))
 
 
-class TextBox(QPlainTextEdit):
-    """Text to read, select and scroll, by keyboard too."""
-
-    def __init__(self, name: str, text: str = "") -> None:
-        super().__init__(text, readOnly=True, tabChangesFocus=True)
-        self.setAccessibleName(name)
-        self.setTextInteractionFlags(self.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
-
-
 class DiffView(TextBox):
     def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        super().__init__(name, is_code=True)
         self._highlighter = _DiffHighlighter(self.document())
 
     def show_diff(self, diff: str) -> None:
@@ -106,7 +80,7 @@ class _DiffHighlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         style = QTextCharFormat()
         if text.startswith(("+++ ", "--- ", "@@")):
-            style.setForeground(QColor(128, 128, 128))
+            style.setForeground(QGuiApplication.palette().placeholderText())
         elif text.startswith(("+", "-")):  # translucent, to suit a light and a dark background alike
             style.setBackground(QColor(46, 160, 67, 64) if text[0] == "+" else QColor(248, 81, 73, 64))
         self.setFormat(0, self.currentBlock().length(), style)
@@ -121,6 +95,7 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(self.fontMetrics().height() * 26)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.buttons()[0].setIcon(QIcon())  # the other button has none
         self.go = QPushButton(verb)
         self.buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
         self.buttons.accepted.connect(self.go_ahead)

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 from paoding.base.i18n import _
 from paoding.generate import personas
 from paoding.gui.team.desk import Desk
-from paoding.gui.team.parts import TextBox, row
-from paoding.gui.widgets import button, label
+from paoding.gui.widgets import TextBox, button, label, row
 from paoding.team import tools
 from paoding.team.model import Team
 from paoding.team.splice import Key

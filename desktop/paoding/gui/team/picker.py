@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
-from paoding.gui.team.parts import row
-from paoding.gui.widgets import button, label, tooltip
+from paoding.gui.widgets import EMPTY_BOX_STYLE, button, checkbox, label, row, tooltip
 
 _STATES = {False: Qt.CheckState.Unchecked, True: Qt.CheckState.Checked}
 _NAME, _NOTE, _LAST = range(3)
@@ -42,14 +41,14 @@ class Picker(QWidget):
         self._items: list[tuple[QTreeWidgetItem, list[QTreeWidgetItem]]] = []
         self.search = QLineEdit(placeholderText=prompt, clearButtonEnabled=True)
         self.search.setAccessibleName(prompt)
-        self.only_ticked = QCheckBox(_("Ticked only"))
+        self.only_ticked = checkbox(_("Ticked only"))
         self.add = button(_("Add"), self._add_typed)
         self.add.setToolTip(tooltip(_("List this name, although it was not found.")))
         self.tree = QTreeWidget()
         self.tree.setUniformRowHeights(True)
         self.tree.setIndentation(16)
         # Fusion's own outline cannot be seen on a dark background.
-        self.tree.setStyleSheet("::indicator:unchecked { border: 1px solid palette(mid); margin: 1px; }")
+        self.tree.setStyleSheet(EMPTY_BOX_STYLE)
         self.tree.setAccessibleName(name)
         self.tree.setHeaderLabels([name, _("Description"), last_column])
         self.tree.setColumnHidden(_LAST, not last_column)

@@ -12,8 +12,8 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.jobs import AFTER_PAINTING_MS
-from paoding.gui.team.parts import Dialog, DiffView, TextBox
-from paoding.gui.widgets import label
+from paoding.gui.team.parts import Dialog, DiffView
+from paoding.gui.widgets import TextBox, label
 from paoding.service.report import Report, Request
 from paoding.team.history import diff
 

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
-from paoding.gui.updates.parts import button, label, row, show_text
 from paoding.gui.updates.progress_panel import ProgressPanel
 from paoding.gui.updates.question_panel import QuestionPanel
 from paoding.gui.updates.summary import clock, failure_lines, headline
 from paoding.gui.updates.versions_panel import VersionsPanel
+from paoding.gui.widgets import button, heading, page_layout, paragraph, row, show_text
 from paoding.plugins.snapshots import Snapshot
 from paoding.service.updates import Updates
 
@@ -19,11 +19,7 @@ class UpdatesPage(QWidget):
         super().__init__(parent)
         self._updates = updates
         self._snapshots: tuple[Snapshot, ...] = ()
-        heading = label(_("Updates"), bold=True)
-        font = heading.font()
-        font.setPointSizeF(font.pointSizeF() * 1.5)
-        heading.setFont(font)
-        self.summary, self.failure = label(), label()
+        self.summary, self.failure = paragraph(muted=True), paragraph()
         self.check = button(_("&Check now"), updates.check_now)
         self.upgrade_all = button(_("Upgrade &all…"), updates.upgrade)
         self.versions, self.question = VersionsPanel(updates), QuestionPanel(updates)
@@ -32,10 +28,9 @@ class UpdatesPage(QWidget):
         for panel in (self.versions, self.question, self.progress):
             self.panels.addWidget(panel)
         self.ways_back = QWidget()
-        self._layout = QVBoxLayout(self)
-        self._layout.setSpacing(10)
-        self._layout.addWidget(heading)
-        self._layout.addLayout(row(self.summary, self.check, self.upgrade_all))
+        self._layout = page_layout(self)
+        self._layout.addLayout(row(heading(_("Updates")), self.check, self.upgrade_all))
+        self._layout.addWidget(self.summary)
         self._layout.addWidget(self.failure)
         self._layout.addWidget(self.panels, stretch=1)
         self._layout.addWidget(self.ways_back)
@@ -72,7 +67,7 @@ class UpdatesPage(QWidget):
             buttons = [button(_("Undo…"), partial(self._updates.undo, snapshot))]
             if snapshot.is_unfinished:
                 buttons.append(button(_("Keep as it is"), partial(self._updates.keep, snapshot)))
-            layout.addLayout(row(label(_describe(snapshot), bold=snapshot.is_unfinished), *buttons))
+            layout.addLayout(row(paragraph(_describe(snapshot), bold=snapshot.is_unfinished), *buttons))
         self._layout.replaceWidget(earlier, self.ways_back)
         earlier.hide()
         earlier.setParent(None)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
-from paoding.gui.updates.parts import button, label, row, show_text, text_box
+from paoding.gui.widgets import TextBox, button, paragraph, row, show_text
 from paoding.service.updates import Updates
 
 _MOST_MESSAGES = 6
@@ -14,9 +14,9 @@ class ProgressPanel(QWidget):
         super().__init__()
         self._updates = updates
         self._lines: tuple[str, ...] = ()
-        self.failures, self.results = label(bold=True), label()
+        self.failures, self.results = paragraph(bold=True), paragraph()
         self.bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
-        self.output = text_box(_("Output"), is_code=True)
+        self.output = TextBox(_("Output"), is_code=True)
         scroll = self.output.verticalScrollBar()
         scroll.rangeChanged.connect(lambda _top, end: None if scroll.isSliderDown() else scroll.setValue(end))
         self.cancel = button(_("Cancel the upgrade"), updates.cancel)

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
-from paoding.gui.updates.parts import button, label, text_box
+from paoding.gui.widgets import TextBox, button, checkbox, paragraph
 from paoding.service.updates import Updates
 from paoding.service.updates_state import Question
 
@@ -15,16 +15,16 @@ class QuestionPanel(QWidget):
         super().__init__()
         self._updates = updates
         self._question: Question | None = None
-        self.title, self.lines = label(bold=True), label()
+        self.title, self.lines = paragraph(bold=True), paragraph()
         self.lines.setAlignment(Qt.AlignmentFlag.AlignTop)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(self.lines)
-        self._promise = label(
+        self._promise = paragraph(
             _("A snapshot is taken first, and put back if the result cannot be trusted. This will run:")
         )
-        self.commands = text_box(_("Commands"), is_code=True)
-        self.extra = QCheckBox()
+        self.commands = TextBox(_("Commands"), is_code=True)
+        self.extra = checkbox()
         self.extra.toggled.connect(self._enable_accept)
         self.accept = button("", lambda: updates.answer(True, extra=self.extra.isChecked()))
         self.decline = button(_("Cancel"), lambda: updates.answer(False))

@@ -5,12 +5,12 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
-from paoding.gui.updates.parts import button, label, row
+from paoding.gui.widgets import button, paragraph, row
 from paoding.plugins import wording
 from paoding.plugins.findings import Finding
 from paoding.service.updates import Updates
 
-_MARGINS = QMargins(0, 4, 0, 4)
+_MARGINS = QMargins(0, 6, 48, 6)
 
 
 class VersionsPanel(QWidget):
@@ -24,11 +24,10 @@ class VersionsPanel(QWidget):
         self.table.setAllColumnsShowFocus(True)
         self.table.setAccessibleName(_("Installed versions"))
         self.table.setHeaderLabels([_("Name"), _("Profile"), _("Installed"), _("Status")])
-        self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.header().setMaximumSectionSize(self.fontMetrics().height() * 22)
         self.table.currentItemChanged.connect(self._show_selected)
-        self.details = label()
+        self.details = paragraph()
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.command = QLineEdit(readOnly=True)
@@ -61,10 +60,9 @@ class VersionsPanel(QWidget):
         self._show_selected()
 
     def _item(self, found: Finding) -> QTreeWidgetItem:
-        item = QTreeWidgetItem(
-            [found.name, f"{found.profile}   ", f"{found.installed or '?'}   ", wording.status(found)]
-        )
-        item.setSizeHint(0, self.fontMetrics().size(0, found.name).grownBy(_MARGINS))
+        item = QTreeWidgetItem([found.name, found.profile, found.installed or "?", wording.status(found)])
+        for column in range(3):
+            item.setSizeHint(column, self.fontMetrics().size(0, item.text(column)).grownBy(_MARGINS))
         if found.on_offer:
             font = self.font()
             font.setBold(True)

@@ -3,13 +3,13 @@
 import time
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLabel, QPlainTextEdit, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QTabBar, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _, ngettext
 from paoding.gui.usage.chart import DayChart
 from paoding.gui.usage.loader import Loader
 from paoding.gui.usage.table import UsageTable
-from paoding.gui.widgets import Page, button, heading, label, tooltip
+from paoding.gui.widgets import Page, TextBox, button, heading, label, row, show_text, tooltip
 from paoding.service import usage_wording as wording
 from paoding.service.background import Services
 from paoding.usage.model import Report, Row
@@ -50,11 +50,7 @@ class UsagePage(Page):
         self.period.currentIndexChanged.connect(self._load)
         self._activity = label(muted=True)
         self._activity.setWordWrap(False)
-        top = QHBoxLayout()
-        top.addWidget(heading(_("Usage")), 1)
-        for widget in (self._activity, self.period, button(_("Refresh"), self._load)):
-            top.addWidget(widget)
-        self.column.addLayout(top)
+        self.column.addLayout(row(heading(_("Usage")), self._activity, self.period, button(_("Refresh"), self._load)))
 
     def _add_totals(self, body: QVBoxLayout) -> None:
         self.totals = {column.field: label(bold=True, scale=1.6) for column in self._columns}
@@ -64,7 +60,7 @@ class UsagePage(Page):
             for line, widget in enumerate((label(column.title, muted=True), self.totals[column.field])):
                 widget.setWordWrap(False)
                 widget.setToolTip(tooltip(column.meaning))
-                grid.addWidget(widget, line, place)
+                grid.addWidget(widget, line, place, Qt.AlignmentFlag.AlignBottom)
             grid.setColumnStretch(place, 1)
         body.addLayout(grid)
 
@@ -73,11 +69,8 @@ class UsagePage(Page):
         self.measure.setAccessibleName(_("What the chart shows"))
         self.measure.addItems([column.title for column in self._columns])
         self.measure.currentIndexChanged.connect(self._show_report)
-        above = QHBoxLayout()
-        above.addWidget(label(_("By day"), bold=True), 1)
-        above.addWidget(self.measure)
         body.addSpacing(8)
-        body.addLayout(above)
+        body.addLayout(row(label(_("By day"), bold=True), self.measure))
         self.chart = DayChart()
         body.addWidget(self.chart)
 
@@ -110,14 +103,11 @@ class UsagePage(Page):
         body.addLayout(grid)
 
     def _add_skipped(self) -> None:
-        self.skipped, self._causes = label(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.skipped, self._causes = label(), TextBox(_("Details"))
         self._causes.setFixedHeight(self.fontMetrics().height() * 5)
         self._why = button(_("Details"), self._show_skipped)
         self._why.setCheckable(True)
-        row = QHBoxLayout()
-        row.addWidget(self.skipped, 1)
-        row.addWidget(self._why)
-        self.column.addLayout(row)
+        self.column.addLayout(row(self.skipped, self._why))
         self.column.addWidget(self._causes)
         self._show_skipped()
 
@@ -138,8 +128,7 @@ class UsagePage(Page):
     def _settle(self, report: Report | None, message: str) -> None:
         self.report, self._read_at = report, time.monotonic()
         self._activity.clear()
-        self.message.setText(message)
-        self.message.setVisible(bool(message))
+        show_text(self.message, message)
         self._figures.setVisible(not message)
         self._show_report()
         self._show_skipped()
@@ -154,9 +143,9 @@ class UsagePage(Page):
 
     def _show_details(self) -> None:
         if self.report:
-            name, row = self.table.selected() or (_("Total"), self.report.totals)
+            name, figures = self.table.selected() or (_("Total"), self.report.totals)
             self._subject.setText(self._fitted(name))
-            for widget, (_caption, figure) in zip(self.details, wording.details(row), strict=True):
+            for widget, (_caption, figure) in zip(self.details, wording.details(figures), strict=True):
                 widget.setText(figure)
 
     def _fitted(self, text: str) -> str:
@@ -165,8 +154,7 @@ class UsagePage(Page):
 
     def _show_skipped(self) -> None:
         headline, *causes = (wording.skipped_lines(self.report, _SKIPPED_LISTED) if self.report else []) or [""]
-        self.skipped.setText(headline)
+        show_text(self.skipped, headline)
         self._causes.setPlainText("\n".join(causes))
-        self.skipped.setVisible(bool(headline))
         self._why.setVisible(bool(headline))
         self._causes.setVisible(bool(headline) and self._why.isChecked())
