@@ -3,15 +3,13 @@
 import json
 import os
 import statistics
-import sys
 import tempfile
 import threading
 import time
 import uuid
+from itertools import pairwise
 from pathlib import Path
 from unittest import mock
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support import live_model
 from support.live_rig import served
@@ -119,7 +117,7 @@ def _smoothness(stage, service):
     board.close()
     service.live.children.stop()
     _release(stage, session)
-    gaps = sorted((later - earlier) * 1000 for earlier, later in zip(ticks, ticks[1:], strict=False))
+    gaps = sorted((later - earlier) * 1000 for earlier, later in pairwise(ticks))
     figures = f"{gaps[len(gaps) * 99 // 100]:.0f} ms at the 99th percentile, {gaps[-1]:.0f} ms at worst"
     return [(f"Gap between the board's 16 ms frames, 8 streams of {PIECES_A_SECOND} pieces/s", figures, "target 50 ms")]
 
@@ -141,8 +139,3 @@ def measure():
             rows += _starting_and_cancelling(stage, service, "orchestrator", "implement")
             rows += _smoothness(stage, service) if version == HOSTS[0] else []
     return rows
-
-
-if __name__ == "__main__":
-    for row in measure():
-        print(*row, sep=" | ")

@@ -14,6 +14,7 @@ SHELLS = ("bash", "pwsh")
 # The live link's. They exist only while switched on, so the main agent's list can always name them.
 SWARM_TOOLS = ("swarm_run", "swarm_status", "swarm_control")
 LINK_TOOLS = (*SWARM_TOOLS, "subagent_routed", "subagent_control")
+SWARM_LABEL = "Swarm · "  # opens a slice's name in DSH
 
 
 def default_team() -> Any:

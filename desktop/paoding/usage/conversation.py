@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.json import Decoder
 
+from paoding.team.tools import SWARM_LABEL
 from paoding.usage import events
 from paoding.usage.events import Event
 from paoding.usage.lines import decode
@@ -128,7 +129,9 @@ class Conversation:
         """The event names no call. Several may be running, and one sent to the background has already returned."""
         exact = [call for call, (_tool, label) in self._tasks.items() if child.label == label]
         titled = [call for call, (_tool, label) in self._tasks.items() if child.label.endswith(f" · {label}")]
-        if calls := exact or titled:
+        if child.label.startswith(SWARM_LABEL):  # queued slices start long after their call
+            self._started[child.label].append(("swarm_run", child))
+        elif calls := exact or titled:
             tool, label = self._tasks.pop(calls[0])
             self._started[label].append((tool, child))
         elif len(tools := set(self._running.values())) == 1:

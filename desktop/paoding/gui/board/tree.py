@@ -9,7 +9,7 @@ from paoding.service import children_wording as wording
 
 STATE, SLICE, MODEL, NOW, STEPS, WORDS, TIME = range(7)
 _MARKS = {"queued": "○", "running": "●", "completed": "✓", "failed": "✗", "cancelled": "⊘"}
-_WIDTHS = {STATE: 17, SLICE: 23, MODEL: 18, NOW: 26, STEPS: 7, TIME: 8}  # in digits
+_WIDTHS = {STATE: 16, SLICE: 22, MODEL: 16, NOW: 24, STEPS: 7, TIME: 8}  # in digits
 _SHOWN_OPEN = 3
 
 

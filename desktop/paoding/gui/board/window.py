@@ -55,7 +55,7 @@ class Board(QWidget):
         self.tree.itemSelectionChanged.connect(self._follow_choice)
         self.tree.itemActivated.connect(self._open_transcript)
         self.transcript = button(_("Transcript"), self._open_transcript)
-        self.cancel = button(_("Cancel"), lambda: self._cancel(self._chosen_children()))
+        self.cancel = button(_("Cancel selected"), lambda: self._cancel(self._chosen_children()))
         self.clear = button(_("Clear finished"), self._clear)
         self.cancel_all = button(_("Cancel all"), self._cancel_all)
         QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)

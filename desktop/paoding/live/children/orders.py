@@ -20,9 +20,8 @@ from paoding.live.children.model import DSH, Caller, Child, Order, Round, new_id
 from paoding.live.client import HostError
 from paoding.live.fresh import preset_ids, resolve_preset
 from paoding.live.link import Call
-from paoding.team.tools import LINK_TOOLS, SWARM_TOOLS
+from paoding.team.tools import LINK_TOOLS, SWARM_LABEL, SWARM_TOOLS
 
-LABEL = "Swarm · "
 _DELEGATING = (*LINK_TOOLS, "subagent", "subagent_fork", "list_subagent_models", "workflow", "ralph")
 _WRITING = ("write", "edit", "str_replace_editor")
 
@@ -51,12 +50,12 @@ class Planner:
         children = []
         for number, task in enumerate(run.tasks):
             facts = {"count": len(run.tasks), "goal": run.goal, "title": task.title, "prompt": task.prompt}
-            order = Order(preset_data("swarm.yml")["slice"].format(**facts), LABEL + task.title, deny=_DELEGATING)
+            order = Order(preset_data("swarm.yml")["slice"].format(**facts), SWARM_LABEL + task.title, deny=_DELEGATING)
             model = task.model or by_position[number % len(by_position)]
             order = self._as_role(replace(order, fork=settings.swarm_start == "fork"), member, model)
             children.append(Child(task.title, order, task=task.prompt))
         if settings.swarm_reviewer:
-            order = Order("", LABEL + "Review", deny=(*_DELEGATING, *_WRITING))
+            order = Order("", SWARM_LABEL + "Review", deny=(*_DELEGATING, *_WRITING))
             children.append(Child("Review", self._as_role(order, member, settings.swarm_reviewer_model), True))
         key = self.swarm_key(run)
         return Round(key, "swarm", run.goal, self._conversation, self.caller, children, settings.swarm_concurrency)
