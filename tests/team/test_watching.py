@@ -5,6 +5,7 @@ import queue
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from paoding.service import control
 from paoding.service.report import Request
 from paoding.service.team_service import TeamService
+from paoding.service.watcher import DEBOUNCE
 from support.sandbox import PAODING
 from support.team import composition, preset_rows
 from support.waiting import wait_for
@@ -23,6 +25,7 @@ class Watched:
         self.service = TeamService(box.home, self._count, self.notices.put)
         self.service.start()
         self.notice()
+        self.service.submit(Request(dry_run=True)).result()  # by now its watches are set up
 
     def _count(self):
         self.runs += self.service.state.working
@@ -68,6 +71,16 @@ def test_each_way_of_saving_gives_one_run_and_one_notice(box, watch):
     box.save_config(named("n5") + "# a comment\n")
     assert watched.notice().title == "The team is unchanged"
     assert watched.runs == 1 + 6 + 1  # so none was set off by our own writes
+
+
+def test_half_of_a_slow_save_is_not_applied(box, watch):
+    box.save_config("roles:\n  design:\n    tools: [read]\n")
+    watched = watch()
+    with box.home.config.open("w", buffering=1) as editor:
+        editor.write("roles:\n  design:\n")  # valid, and it would give the role a shell
+        time.sleep(DEBOUNCE * 4)
+        editor.write("    tools: [read, grep]\n")
+    assert watched.notice().body.startswith("design: +grep\n")
 
 
 def test_a_broken_save_gives_its_line_and_the_fix_clears_it(box, watch):
@@ -211,6 +224,7 @@ def test_watch_serves_commands_pauses_and_makes_way_for_uninstall(box):
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_however_watch_ends_commands_and_the_next_watch_work(box, how):
+    box.env["TMPDIR"] = str(box.write(box.root / ("long" * 30) / "file", "").parent)  # too long for a socket
     for _round in range(2):
         with subprocess.Popen([PAODING, "watch"], env=box.env, stdout=subprocess.DEVNULL) as process:
             try:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from paoding.base.i18n import _
+from paoding.base.i18n import _, labelled
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Problem:
             return self.message
         name = Path(self.path).name
         place = _("{file}, line {line}").format(file=name, line=self.line) if self.line else name
-        return f"{place}: {self.message}"
+        return labelled(place, self.message)
 
 
 class PaodingError(Exception):

@@ -12,7 +12,7 @@ from paoding.base import yamltree
 from paoding.base.bundled import PRESETS
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import MEGABYTE
-from paoding.base.i18n import _
+from paoding.base.i18n import _, language
 from paoding.generate import defaults, ids, npm_plugin, overrides, render
 from paoding.generate.advice import advise
 from paoding.generate.draft import Draft
@@ -30,7 +30,7 @@ _MAX_PERSONAS_MB = 8
 
 
 def starter_config() -> bytes:
-    return (PRESETS / "starter.yml").read_bytes()
+    return (PRESETS / ("starter.zh_CN.yml" if language() == "zh_CN" else "starter.yml")).read_bytes()
 
 
 @dataclass

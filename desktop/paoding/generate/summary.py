@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from paoding.base.i18n import _
+from paoding.base.i18n import _, labelled, listed
 from paoding.generate.resolve import folder_name
 from paoding.generate.roster import Member, Roster, TeamPreset
 
@@ -33,7 +33,7 @@ def _team_changes(old: TeamPreset, new: TeamPreset) -> Iterator[str]:
     yield from (_("Removed role {role}").format(role=role) for role in had if role not in has)
     for role, member in has.items():
         if role in had and (changes := list(_member_changes(had[role], member))):
-            yield f"{role}: {', '.join(changes)}"
+            yield labelled(role, listed(changes))
     own_tools = ([tool for tool in team.allow if tool not in had | has] for team in (old, new))
     changes = _tool_changes(*own_tools) + _tool_changes(new.deny, old.deny)
     if old.name != new.name:
@@ -41,7 +41,7 @@ def _team_changes(old: TeamPreset, new: TeamPreset) -> Iterator[str]:
     if old.persona != new.persona and had.keys() == has.keys():
         changes.append(_("persona"))
     if changes:
-        yield _("Main agent: {changes}").format(changes=", ".join(changes))
+        yield _("Main agent: {changes}").format(changes=listed(changes))
 
 
 def _member_changes(old: Member, new: Member) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import tempfile
 import threading
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
@@ -130,8 +131,7 @@ def serving(
             while True:
                 threading.Thread(target=converse, args=(listener.accept(),), daemon=True).start()
 
-    # The default address is a socket in a private temporary folder, or a named pipe on Windows.
-    with Listener(backlog=16) as listener:
+    with _private_address() as address, Listener(address, backlog=16) as listener:
         with contextlib.suppress(PaodingError):  # on a full disk, commands just do their work themselves
             write_atomic(_endpoint_file(home), msgspec.json.encode(_Endpoint(str(listener.address), key)))
         threading.Thread(target=accept, args=(listener,), name="control", daemon=True).start()
@@ -139,6 +139,18 @@ def serving(
             yield
         finally:
             _endpoint_file(home).unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _private_address() -> Iterator[str | None]:
+    if os.name == "nt":
+        yield None  # a named pipe with a random name
+        return
+    # A socket's whole path must fit in about 100 bytes.
+    places = (os.environ.get("XDG_RUNTIME_DIR", ""), tempfile.gettempdir())
+    usable = (place for place in places if len(os.fsencode(place)) < 70 and os.access(place, os.W_OK))
+    with tempfile.TemporaryDirectory(prefix="paoding-", dir=next(usable, "/tmp")) as folder:
+        yield f"{folder}/socket"
 
 
 def _endpoint_file(home: Home) -> Path:

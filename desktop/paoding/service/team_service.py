@@ -20,13 +20,10 @@ from paoding.service.inputs import Inputs
 from paoding.service.notices import Notice
 from paoding.service.operations import Outcome, perform
 from paoding.service.report import Report, Request
-from paoding.service.watcher import Watcher
+from paoding.service.watcher import DEBOUNCE, POLL_INTERVAL, Watcher
 
 log = logging.getLogger(__name__)
 
-# An editor's save is several events, with the file empty between them.
-DEBOUNCE = 0.1
-_POLL_INTERVAL = 3
 _FIRST_RETRY, _LAST_RETRY = 2, 300
 _FIGHT_REPAIRS, _FIGHT_SECONDS = 6, 30
 _LOOK, _STOP = "look", "stop"
@@ -85,24 +82,14 @@ class TeamService:
             all_watched = watcher.watch(self._inputs.paths)
             # A change between the last read and the watch just set up has raised no event.
             missed = not self.state.paused and not self._failing and self._inputs.changed()
-            message = self._next(DEBOUNCE if missed else self._retry_in or (None if all_watched else _POLL_INTERVAL))
+            timeout = DEBOUNCE if missed else self._retry_in or (None if all_watched else POLL_INTERVAL)
+            message = watcher.next_message(self._inbox, _LOOK, timeout)
             if isinstance(message, tuple):
                 request, future, quietly = message
                 future.set_result(self._serve(request, quietly))
             elif message != _STOP and not self.state.paused and (self._failing or self._inputs.changed()):
                 self._run(Request(), by_user=False)
         watcher.stop()
-
-    def _next(self, timeout: float | None) -> str | tuple[Request, Future[Report], bool]:
-        """The next request, or _LOOK once events have stopped or the time is up."""
-        while True:
-            try:
-                message = self._inbox.get(timeout=timeout)
-            except queue.Empty:
-                return _LOOK
-            if message != _LOOK:
-                return message
-            timeout = DEBOUNCE
 
     def _serve(self, request: Request, quietly: bool) -> Report:
         if request.dry_run:

@@ -2,18 +2,24 @@
 
 import contextlib
 import os
+import queue
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 ANY_NAME = "*"
+DEBOUNCE = 0.1  # an editor's save is several events, with the file empty between them
+POLL_INTERVAL = 3  # only where `watch` could not cover everything
+_SLOW_SAVE = 3
 _MAX_LINK_HOPS = 8
+T = TypeVar("T")
 # Reading a file raises events too, so a handler for every kind would wake itself.
 _KINDS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -24,6 +30,7 @@ _KINDS: list[type[events.FileSystemEvent]] = [
     events.DirDeletedEvent,
     events.DirMovedEvent,
     events.FileAttribEvent,  # a file made readable again
+    events.FileClosedEvent,  # only after writing, and only on Linux
     events.EventsLostEvent,
 ]
 # macOS reports every event below a folder anyway. Asked for a flat watch, watchdog also drops a new subfolder's.
@@ -38,6 +45,7 @@ class Watcher(events.FileSystemEventHandler):
         self._names: dict[str, set[str]] = {}
         self._watches: dict[str, tuple[ObservedWatch, int]] = {}
         self._folders_changed = threading.Event()
+        self._open_for_writing: set[str] = set()
         self._observer = Observer()
         self._observer.start()
 
@@ -62,6 +70,19 @@ class Watcher(events.FileSystemEventHandler):
                     self._watches[folder] = watch, _inode(folder)
         return len(self._watches) == len(names)
 
+    def next_message(self, inbox: "queue.SimpleQueue[T]", look: T, timeout: float | None) -> T:
+        """The inbox's next message other than `look`; or `look`, once events have stopped or the time is up."""
+        while True:
+            try:
+                message = inbox.get(timeout=timeout)
+            except queue.Empty:
+                self._open_for_writing.clear()
+                return look
+            if message != look:
+                return message
+            # Half of a slow save can be a valid config, with wider tool lists than the whole.
+            timeout = _SLOW_SAVE if self._open_for_writing else DEBOUNCE
+
     def stop(self) -> None:
         self._observer.stop()
         self._observer.join()
@@ -72,6 +93,10 @@ class Watcher(events.FileSystemEventHandler):
             if path in self._names or self._names.get(folder, set()) & {name.lower(), ANY_NAME}:
                 if event.is_directory or path in self._names:  # Windows reports a deleted folder as a file
                     self._folders_changed.set()
+                if sys.platform == "linux" and isinstance(event, events.FileModifiedEvent):
+                    self._open_for_writing.add(path)
+                else:
+                    self._open_for_writing.discard(path)
                 self._on_event()
                 return
 
