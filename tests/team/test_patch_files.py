@@ -171,3 +171,11 @@ def test_a_broken_patch_in_another_profile_holds_nothing_up(box):
     box.write("profiles/web/cordis.patch.yml", "- [\n")
     assert "not valid YAML" in messages(applied(box).warnings)
     assert "orchestrator" in preset_rows(box.home.patch)
+
+
+def test_the_environment_chooses_the_layer_unless_the_config_does(box, monkeypatch):
+    monkeypatch.setenv("DSH_PAODING_PATCH_LAYER", "profile")
+    applied(box, "profile: web")
+    assert not box.home.patch.exists() and "orchestrator" in preset_rows(box.home.profile("web").patch)
+    applied(box, "patch_layer: home")
+    assert "orchestrator" in preset_rows(box.home.patch)

@@ -1,7 +1,9 @@
 """The real app under X11, with a real tray and a real notification server."""
 
+import itertools
 import subprocess
 
+from paoding.gui import icons
 from support.desktop import desktop
 from support.host import running_host
 from support.model import delegate
@@ -72,3 +74,12 @@ def test_a_display_that_cannot_be_opened_falls_back_to_watch(box):
             app.terminate()
         assert "Qt cannot open the display. Running `paoding watch` instead" in app.stderr.read()
     assert app.returncode == 0
+
+
+def test_the_states_differ_in_shape_and_not_only_in_colour(qapp):
+    def outline(health):
+        image = icons.icon(health).pixmap(22, 22).toImage()
+        return {(x, y) for x in range(22) for y in range(22) if image.pixelColor(x, y).alpha() > 127}
+
+    for first, second in itertools.combinations(map(outline, ("fine", "working", "attention")), 2):
+        assert len(first ^ second) > 30
