@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from unittest import mock
 
@@ -143,7 +144,7 @@ def disk(_seed):
                 break
             assert outcome.status != "unfinished" and rig.contents() == before, (left, outcome)
         assert rig.version("a") == "1.1.0"
-        yield f"an upgrade with 0, 8, 16... KB free: {endings}"
+        yield f"an upgrade with 0, 8, 16... KB free: {dict(Counter(endings))}"
 
 
 RUNS = {run.__name__: run for run in (kill_writes, kill_upgrades, saves, fuzzing, caps, disk)}

@@ -11,6 +11,8 @@ from paoding.base.files import staging_path
 from paoding.base.i18n import _
 from paoding.host.processes import is_running
 
+_SIGNING_SECONDS = 2
+
 
 class HostBusyError(PaodingError):
     """Another process holds the host's lock. Trying again later is the cure."""
@@ -50,6 +52,9 @@ def _create(lock: Path) -> bool:
 
 def _holder_is_dead(lock: Path) -> bool:
     try:
-        return not is_running(int(lock.read_bytes()))
+        if holder := lock.read_bytes():
+            return not is_running(int(holder))
+        # DSH writes its pid at once. On a full disk it fails to, and leaves a lock that nobody would ever release.
+        return time.time() - lock.stat().st_mtime > _SIGNING_SECONDS
     except (FileNotFoundError, PermissionError, ValueError):  # Windows denies reading one that is being deleted
         return False
