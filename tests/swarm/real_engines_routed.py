@@ -1,4 +1,4 @@
-"""The real engines, called from a real DSH: `python3 tests/run.py tests/swarm/real_engines_routed.py` (a 1 GB install)."""
+"""The real engines, called from DSH: `python3 tests/run.py tests/swarm/real_engines_routed.py` (a 1 GB install)."""
 
 import json
 import tempfile

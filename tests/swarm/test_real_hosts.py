@@ -24,6 +24,11 @@ REFUSED = (400, "scripted-refusal")
 OTHER_MODEL = "deepseek-v4-pro"
 
 
+class BrokenStream(threading.Event):
+    def wait(self, _timeout=None):
+        raise BrokenPipeError
+
+
 def children(service):
     return service.live.children.everyone()
 
@@ -110,7 +115,7 @@ def test_the_guard_joins_reuses_and_lets_through(stage):
         assert stage.child_count() == 12
 
 
-def test_a_failing_slice_is_reported_with_its_partial_output_and_may_run_again(stage, service):
+def test_a_failing_slice_is_reported_with_its_cause_and_files_and_may_run_again(stage, service):
     session, same = stage.open(), {"goal": "g", "tasks": slices("good", "bad")}
     stage.scripts["bad"] = [write("half.txt"), REFUSED]
     report = stage.call(session, "swarm_run", **same).result
@@ -262,9 +267,9 @@ def test_a_routed_child_has_another_presets_composition_and_model(stage, service
 
     stage.call(session, "subagent_routed", **args | {"prompt": "job:b"}, fork=True)
     assert "go-" in stage.asked("b")[0].conversation
-    stage.scripts["c"] = [REFUSED]
+    stage.scripts["c"] = [["half said", BrokenStream()]]
     failed = stage.call(session, "subagent_routed", **args | {"prompt": "job:c"}, preset="standard")
-    assert failed.failed and "scripted-refusal" in failed.result
+    assert failed.failed and "stream ended" in failed.result and "Partial output:\nhalf said" in failed.result
 
 
 def test_max_depth_bounds_the_descendants(stage, service):

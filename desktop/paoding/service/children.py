@@ -50,7 +50,7 @@ class Children:
 
     def _ended(self, round_: Round) -> None:
         is_brief = round_.kind == "routed" and round_.children[0].elapsed < LONG_TURN_SECONDS
-        if round_.stopped or (is_brief and round_.state != "failed"):
+        if (round_.stopped or is_brief) and all(child.state != "failed" for child in round_.children):
             return
         show = self._service.show_board
         body = "\n".join((children_wording.one_line(round_.goal, 120), *children_wording.overlaps(round_)[:3]))
