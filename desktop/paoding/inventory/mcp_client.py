@@ -24,7 +24,7 @@ from paoding.inventory.model import Tool, ToolGroup
 from paoding.inventory.scanner import Job
 from paoding.inventory.secrets import mask, secrets_in
 from paoding.inventory.servers import Server
-from paoding.team.tools import _registered_name
+from paoding.team.tools import registered_name
 
 MOST_TOOLS = 5000
 _WITHHELD = re.compile(r"^DSH_|KEY|PASSWORD|SECRET|TOKEN", re.IGNORECASE)  # as DSH withholds them
@@ -110,7 +110,7 @@ async def _list_tools(session: ClientSession, server: str) -> tuple[Tool, ...]:
     while True:
         page = await session.list_tools(params=types.PaginatedRequestParams(cursor=cursors[-1]) if cursors else None)
         for tool in page.tools:
-            name = _registered_name(f"mcp__{server}__{tool.name}")
+            name = registered_name(f"mcp__{server}__{tool.name}")
             tools[name] = Tool.measured(name, tool.description or "", tool.input_schema)
         if len(tools) > MOST_TOOLS or page.next_cursor in cursors:
             raise ValueError(_("its list of tools repeats itself or has more than {n}").format(n=MOST_TOOLS))

@@ -16,7 +16,7 @@ from paoding.live import discovery, profiles
 from paoding.service.control import Message
 from paoding.service.live_state import LiveState
 from paoding.service.notices import Notice
-from paoding.service.watcher import ANY_NAME, Watcher
+from paoding.service.watcher import ANY_NAME, POLL_INTERVAL, Watcher
 
 if TYPE_CHECKING:
     from paoding.inventory.model import Provider, Tool
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _LOOK, _STOP = "look", "stop"
-_DEBOUNCE = 0.05
-_POLL_INTERVAL = 3  # only where the system has no watches left to give
 
 
 def remove_bridge(home: Home) -> list[str]:
@@ -126,22 +124,12 @@ class LiveService:
                 message()
             all_watched = watcher.watch(self._watched())
             self._look()
-            message = self._next(None if all_watched else _POLL_INTERVAL)
+            message = watcher.next_message(self._inbox, _LOOK, None if all_watched else POLL_INTERVAL)
         watcher.stop()
         for host in self._hosts.values():
             host.stop()
         if self._children:
             self._children.stop()
-
-    def _next(self, timeout: float | None) -> str | Callable[[], None]:
-        while True:
-            try:
-                message = self._inbox.get(timeout=timeout)
-            except queue.Empty:
-                return _LOOK
-            if message != _LOOK:
-                return message
-            timeout = _DEBOUNCE
 
     def _watched(self) -> list[Path]:
         folders = [self.home.profiles_dir, discovery.hosts_dir(self.home), *self.home.own_dir.glob("bridge-*/")]

@@ -60,11 +60,11 @@ def main_tools(team: Team) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def _as_the_host_names_them(names: Iterable[str]) -> tuple[str, ...]:
     # A host mounts bash or pwsh, never both, so either name means "the shell" and one config fits every system.
-    spelled = (SHELLS if name in SHELLS else (_registered_name(name),) for name in names)
+    spelled = (SHELLS if name in SHELLS else (registered_name(name),) for name in names)
     return tuple(dict.fromkeys(name for group in spelled for name in group))
 
 
-def _registered_name(name: str) -> str:
+def registered_name(name: str) -> str:
     """DSH renames an MCP tool whose name a model's API would refuse."""
     parts = name.split("__", 2)
     if len(parts) < 3 or parts[0] != "mcp" or is_pattern(name) or re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
