@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from paoding.base.errors import PaodingError
-from paoding.base.i18n import _
+from paoding.base.i18n import _, labelled
 from paoding.base.settings import load_settings
 from paoding.cli.terminal import confirm, print_json, print_problems
 from paoding.host.home import Home
@@ -59,7 +59,7 @@ def _named(findings: Iterable[Finding], options: Namespace) -> list[Finding]:
 
 
 def _print_finding(found: Finding) -> None:
-    print(f"{wording.title(found)} {found.installed or '?'}: {wording.status(found)}")
+    print(labelled(f"{wording.title(found)} {found.installed or '?'}", wording.status(found)))
     for line in filter(None, (*wording.details(found), found.command, found.on_offer and found.link)):
         print(f"    {line}")
 

@@ -11,7 +11,7 @@ from paoding.base.errors import PaodingError
 from paoding.base.settings import load_settings
 
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
-_Role = QPalette.ColorRole
+_Role, _DISABLED = QPalette.ColorRole, QPalette.ColorGroup.Disabled
 # Light, then dark.
 _COLOURS = {
     (_Role.Window,): ("#efefef", "#2b2d31"),
@@ -57,6 +57,7 @@ def _finish_palette(app: QApplication) -> None:
     muted = palette.text().color()
     muted.setAlphaF(0.68)
     palette.setColor(_Role.PlaceholderText, muted)
+    palette.setBrush(_DISABLED, _Role.PlaceholderText, palette.brush(_DISABLED, _Role.Text))
     app.setPalette(palette)
     for widget in app.allWidgets():
         if sheet := widget.styleSheet():  # palette(...) in a style sheet is read only when the sheet is set
@@ -69,7 +70,7 @@ def _palette(*, is_dark: bool) -> QPalette:
     for role, colour in colours.items():
         palette.setColor(role, colour)
     for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#85888d"))
+        palette.setColor(_DISABLED, role, QColor("#85888d"))
     return palette
 
 

@@ -20,8 +20,8 @@ from paoding.doctor.model import SEVERITY, Finding, Fix, Result
 from paoding.gui import icons
 from paoding.gui.widgets import (
     Page,
+    Panel,
     button,
-    card,
     checkbox,
     heading,
     label,
@@ -87,7 +87,7 @@ class DoctorPage(Page):
         rows = QVBoxLayout(self._list)
         rows.setContentsMargins(0, 4, 0, 0)
         rows.setSpacing(8)
-        sound = card()
+        sound = Panel()
         sound_rows = QVBoxLayout(sound)
         sound_rows.setContentsMargins(0, 12, 0, 12)
         sound_rows.setSpacing(10)
@@ -98,7 +98,7 @@ class DoctorPage(Page):
 
     def _entry(self, result: Result) -> QWidget:
         is_fault = result.status in _FAULTS
-        entry = card() if is_fault else QWidget()
+        entry = Panel() if is_fault else QWidget()
         grid = QGridLayout(entry)
         grid.setContentsMargins(*((12, 10, 12, 10) if is_fault else (12, 0, 12, 0)))
         grid.setSpacing(6)

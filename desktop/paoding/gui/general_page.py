@@ -20,7 +20,7 @@ from paoding.base import i18n
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _, ngettext
 from paoding.gui import appearance
-from paoding.gui.widgets import Page, button, checkbox, heading, label, paragraph, row, show_text
+from paoding.gui.widgets import Page, button, checkbox, heading, paragraph, row, show_text, subheading
 from paoding.service import preferences
 from paoding.service.background import Services
 from paoding.service.preferences import START_AT_LOGIN, InUse
@@ -51,14 +51,14 @@ class GeneralPage(Page):
         self.column.addWidget(self.error)
         self.column.addLayout(self._form)
 
-        self._section(_("Appearance"))
+        self._form.addRow(subheading(_("Appearance")))
         self._choice("language", _("Language"), {"system": _("Same as the system"), **i18n.LANGUAGES})
         self._choice("theme", _("Theme"), {"system": _("Same as the system"), "light": _("Light"), "dark": _("Dark")})
-        self._section(_("In the background"))
+        self._form.addRow(subheading(_("In the background")))
         self._choice(_INTERVAL, _("Check for updates"), {hours: _every(hours) for hours in (1.0, 6.0, 24.0, 168.0)})
         self._switch(START_AT_LOGIN, _("Start when I log in"))
         self._switch("notifications", _("Show notifications (errors are always shown)"))
-        self._section(_("Locations"))
+        self._form.addRow(subheading(_("Locations")))
         for key, caption in (("dsh_home", _("DSH home")), *preferences.PROGRAMS.items()):
             self._path(key, caption)
         self.restart = button(_("Restart to use the new DSH home"), self._restart)
@@ -68,11 +68,6 @@ class GeneralPage(Page):
 
     def refresh(self) -> None:
         self._worker.submit(self._work, "", None)
-
-    def _section(self, title: str) -> None:
-        caption = label(title, bold=True)
-        caption.setContentsMargins(0, 10, 0, 0)
-        self._form.addRow(caption)
 
     def _choice(self, key: str, caption: str, options: dict[Any, str]) -> None:
         box = self.choices[key] = QComboBox()

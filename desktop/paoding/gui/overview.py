@@ -5,13 +5,24 @@ from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QHBoxLayout, QLabel, QSystemTrayIcon, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QSystemTrayIcon
 
 from paoding.base.errors import Problem
 from paoding.base.i18n import _
 from paoding.gui import icons, status
 from paoding.gui.actions import TeamActions
-from paoding.gui.widgets import ActionButton, Page, button, card, heading, label, paragraph, row, show_text
+from paoding.gui.widgets import (
+    ActionButton,
+    ActionPanel,
+    Page,
+    button,
+    heading,
+    label,
+    paragraph,
+    row,
+    show_text,
+    subheading,
+)
 from paoding.service.report import Report
 from paoding.service.team_service import TeamService
 
@@ -39,11 +50,15 @@ class OverviewPage(Page):
         self._add_buttons([actions.open_config, actions.regenerate, actions.pause, actions.open_log])
 
         self._sections = {
-            name: (label(title, bold=True), paragraph())
-            for name, title in (("get", _("Install DSH")), ("errors", _("Problems")), ("warnings", _("Warnings")))
+            name: (subheading(title), paragraph())
+            for name, title in (
+                ("get", _("Install DSH")),
+                ("errors", _("Problems")),
+                ("warnings", _("Warnings")),
+                ("plugin", _("The npm plugin")),
+            )
         }
         for title, body in self._sections.values():
-            title.setContentsMargins(0, 10, 0, 0)
             self.column.addWidget(title)
             self.column.addWidget(body)
         self._add_buttons(actions.remedies)
@@ -69,16 +84,19 @@ class OverviewPage(Page):
             "Install DeepSeek Harness with “npm install -g @deepseek-ai/dsh”, or its Desktop app. "
             "Your team is ready, and is fitted to DSH as soon as it appears."
         )
+        plugin_is_on = _(
+            "This app has taken over from the dsh-paoding plugin, which is still on and can overwrite the team."
+        )
+        is_kept = bool(report.errors and report.teams)
         texts = {
             "get": how_to_get if any(host.path is None for host in report.hosts) else "",
-            "errors": _listed(report.errors),
+            "errors": _listed(report.errors) + ("\n\n" + _("The last good presets stay in place.")) * is_kept,
+            "plugin": plugin_is_on if report.npm_plugin_profiles else "",
             "warnings": _listed(report.warnings),
         }
         for name, (title, body) in self._sections.items():
             show_text(body, texts[name])
             title.setVisible(bool(texts[name]))
-        if report.errors and report.teams:
-            self._sections["errors"][1].setText(texts["errors"] + "\n\n" + _("The last good presets stay in place."))
         how_to_use = _('In DSH, start a new conversation on the preset "{name}".')
         self._how_to_use.setText(how_to_use.format(name=report.teams[0].name) if report.teams else _("None yet"))
         self._facts["config"].setText(report.config)
@@ -86,7 +104,8 @@ class OverviewPage(Page):
         self._facts["teams"].setText("\n".join(team.name for team in report.teams) or _("None yet"))
 
     def _add_steps(self, actions: TeamActions) -> None:
-        self._how_to_use = self._add_step(_("Use the team"), "", ActionButton(actions.make_default))
+        self._how_to_use = paragraph(muted=True)
+        self.column.addWidget(ActionPanel(_("Use the team"), self._how_to_use, ActionButton(actions.make_default)))
         for page, title, text, verb in (
             (
                 "team",
@@ -107,19 +126,9 @@ class OverviewPage(Page):
                 _("Run the doctor"),
             ),
         ):
-            self._add_step(title, text, button(verb, partial(self._turn_to, page)))
-
-    def _add_step(self, title: str, text: str, action: QWidget) -> QLabel:
-        frame, explanation = card(), paragraph(text, muted=True)
-        grid = QGridLayout(frame)
-        grid.setContentsMargins(14, 12, 14, 12)
-        grid.setColumnStretch(0, 1)
-        grid.addWidget(label(title, bold=True), 0, 0)
-        grid.addWidget(explanation, 1, 0)
-        grid.addWidget(action, 0, 1, 2, 1)
-        action.setMinimumWidth(max(self.fontMetrics().height() * 9, action.sizeHint().width()))
-        self.column.addWidget(frame)
-        return explanation
+            self.column.addWidget(
+                ActionPanel(title, label(text, muted=True), button(verb, partial(self._turn_to, page)))
+            )
 
     def _turn_to(self, page: str) -> None:
         cast("MainWindow", self.window()).show_page(page)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from paoding.base.i18n import _
 from paoding.gui.actions import TeamActions
 from paoding.service.background import Services
+from paoding.service.report import Request
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,16 @@ def page_entries(
 
         return DoctorPage(services)
 
+    def reword_the_report() -> None:
+        if not services.team.state.paused:
+            services.team.submit(Request(), quietly=True)
+
     def general() -> QWidget:
         from paoding.gui.general_page import GeneralPage
 
         page = GeneralPage(services)
         page.language_changed.connect(on_language_changed, Qt.ConnectionType.QueuedConnection)  # it deletes the page
+        page.language_changed.connect(reword_the_report)
         page.interval_changed.connect(lambda: services.updates.check_now())
         return page
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QDesktopServices, QFontDatabase, QIcon, QPale
 from PySide6.QtWidgets import (
     QCheckBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QMessageBox,
@@ -52,6 +53,12 @@ def heading(text: str = "") -> QLabel:
     return label(text, bold=True, scale=1.5)
 
 
+def subheading(text: str) -> QLabel:
+    widget = label(text, bold=True, scale=1.15)
+    widget.setContentsMargins(0, 10, 0, 0)
+    return widget
+
+
 def menu_text(text: str, limit: int = 70) -> str:
     """In a menu, & marks a shortcut and a tab starts another column."""
     line = " ".join(text.split())
@@ -63,7 +70,7 @@ def tooltip(text: str) -> str:
 
 
 def button(text: str, on_click: Callable[[], object]) -> QPushButton:
-    widget = QPushButton(text)
+    widget = QPushButton(text, autoDefault=True)  # or only the space bar would press it
     widget.clicked.connect(lambda: on_click())
     return widget
 
@@ -74,13 +81,6 @@ def checkbox(text: str = "") -> QCheckBox:
         EMPTY_BOX_STYLE + "::indicator:unchecked:focus { border: 2px solid palette(highlight); margin: 0; }"
     )
     return box
-
-
-def card() -> QFrame:
-    frame = QFrame()
-    frame.setObjectName("card")
-    frame.setStyleSheet("#card { background: palette(base); border: 1px solid palette(midlight); border-radius: 7px; }")
-    return frame
 
 
 def row(*items: QWidget | None) -> QHBoxLayout:
@@ -106,6 +106,29 @@ def open_file(path: Path) -> bool:
     return any(QDesktopServices.openUrl(QUrl.fromLocalFile(place)) for place in (path, path.parent))
 
 
+class Panel(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.setStyleSheet(
+            "#panel { background: palette(base); border: 1px solid palette(midlight); border-radius: 7px; }"
+        )
+
+
+class ActionPanel(Panel):
+    """A title and a line about it, beside the button that acts on it."""
+
+    def __init__(self, title: str, text: QLabel, action: QPushButton) -> None:
+        super().__init__()
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(14, 12, 14, 12)
+        self.grid.setColumnStretch(0, 1)
+        self.grid.setColumnMinimumWidth(1, self.fontMetrics().height() * 9)
+        self.grid.addWidget(label(title, bold=True), 0, 0)
+        self.grid.addWidget(text, 1, 0)
+        self.grid.addWidget(action, 0, 1, 2, 1)
+
+
 class TextBox(QPlainTextEdit):
     """Text to read, select and scroll, by keyboard too."""
 
@@ -121,7 +144,7 @@ class ActionButton(QPushButton):
     """A button that follows a menu action."""
 
     def __init__(self, action: QAction) -> None:
-        super().__init__()
+        super().__init__(autoDefault=True)
         self._action = action
         self.clicked.connect(action.trigger)
         action.changed.connect(self._follow)

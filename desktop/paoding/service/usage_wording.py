@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _, labelled, ngettext
 from paoding.generate.roster import GLOBAL_ID
 from paoding.usage.limits import EXPANSION_LIMIT, LIMIT_MB
 from paoding.usage.model import LIVE, MAIN, Reason, Report, Row
@@ -114,7 +114,7 @@ def skipped_lines(report: Report, limit: int) -> list[str]:
     more = [_("…and {n} more").format(n=count - limit)] if count > limit else []
     return [
         headline.format(n=count),
-        *(f"{log.path}: {_why(log.reason)}" for log in report.skipped_logs[:limit]),
+        *(labelled(log.path, _why(log.reason)) for log in report.skipped_logs[:limit]),
         *more,
     ]
 

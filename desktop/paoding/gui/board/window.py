@@ -1,14 +1,14 @@
 """The board. It looks at the children ten times a second, and only while it is in view and one is at work."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.gui.board.tree import Tree
 from paoding.gui.live.parts import Errand, bring_forward
-from paoding.gui.widgets import button, confirm, heading, label
+from paoding.gui.widgets import TextBox, button, confirm, heading, label, page_layout, row
 from paoding.live.children.model import Child
 from paoding.service import children_remote
 from paoding.service import children_wording as wording
@@ -23,8 +23,9 @@ class Transcript(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Transcript: {title}").format(title=wording.title(child)))
-        self.resize(760, 600)
-        self.text = QPlainTextEdit(readOnly=True, placeholderText=_("Loading…"))
+        self.resize(QSize(760, 600).boundedTo(self.screen().availableSize()))
+        self.text = TextBox(_("Transcript"))
+        self.text.setPlaceholderText(_("Loading…"))
         self._reading = Errand()
         self._reading.done.connect(self.text.setPlainText)
         reload = button(_("Reload"), lambda: self._reading.start(lambda: children_remote.transcript(live.home, child)))
@@ -41,7 +42,7 @@ class Board(QWidget):
     def __init__(self, live: LiveService) -> None:
         super().__init__()
         self.setWindowTitle(_("Sub-agent board"))
-        self.resize(1100, 620)
+        self.resize(QSize(1100, 620).boundedTo(self.screen().availableSize()))
         self._live, self._children = live, live.children
         self._timer = QTimer(self, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
@@ -59,15 +60,10 @@ class Board(QWidget):
         self.clear = button(_("Clear finished"), self._clear)
         self.cancel_all = button(_("Cancel all"), self._cancel_all)
         QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
-        row = QHBoxLayout()
-        for widget in (self.transcript, self.cancel, self.clear, self.cancel_all):
-            row.addWidget(widget)
-        row.insertStretch(2)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(18, 16, 18, 16)
+        column = page_layout(self)
         for part in (heading(_("Sub-agents")), self.summary, self.flags, self.tree, self.detail):
             column.addWidget(part)
-        column.addLayout(row)
+        column.addLayout(row(self.transcript, self.cancel, None, self.clear, self.cancel_all))
 
     def open(self) -> None:
         bring_forward(self)

@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QVBoxLayout
+from PySide6.QtWidgets import QFormLayout, QVBoxLayout
 
 from paoding.base.i18n import _
 from paoding.gui.live.tool_settings import ToolSettings
-from paoding.gui.widgets import Page, button, heading, label
+from paoding.gui.widgets import ActionPanel, Page, button, heading, label, show_text, subheading
 from paoding.service.live import LiveService
 from paoding.service.live_state import LiveState
 
@@ -15,20 +14,13 @@ if TYPE_CHECKING:
     from paoding.service.background import Services
 
 
-class ProfileCard(QFrame):
+class ProfileCard(ActionPanel):
     def __init__(self, live: LiveService, profile: str) -> None:
-        super().__init__()
-        self.setFrameShape(QFrame.Shape.StyledPanel)
-        self.status, self.clashes = label(), label()
-        self.toggle = button("", lambda: live.set_installed(profile, profile not in live.state.installed))
-        self._profile = profile
-        grid = QGridLayout(self)
-        grid.setContentsMargins(14, 12, 14, 12)
-        grid.setColumnStretch(0, 1)
-        grid.addWidget(label(_('Profile "{name}"').format(name=profile), bold=True), 0, 0)
-        grid.addWidget(self.status, 1, 0)
-        grid.addWidget(self.clashes, 2, 0, 1, 2)
-        grid.addWidget(self.toggle, 0, 1, 2, 1, Qt.AlignmentFlag.AlignVCenter)
+        status = label()
+        toggle = button("", lambda: live.set_installed(profile, profile not in live.state.installed))
+        super().__init__(_('Profile "{name}"').format(name=profile), status, toggle)
+        self.status, self.toggle, self.clashes, self._profile = status, toggle, label(), profile
+        self.grid.addWidget(self.clashes, 2, 0, 1, 2)
 
     def refresh(self, state: LiveState) -> None:
         installed = self._profile in state.installed
@@ -37,8 +29,7 @@ class ProfileCard(QFrame):
         waiting = _("Installed. It links when DSH runs; restart DSH if it is running now.")
         self.status.setText("\n".join(linked) or (waiting if installed else _("Not installed.")))
         clashes = dict.fromkeys(clash.describe() for host in hosts for clash in host.clashes)
-        self.clashes.setText("\n".join(f"⚠ {clash}" for clash in clashes))
-        self.clashes.setVisible(bool(clashes))
+        show_text(self.clashes, "\n".join(f"⚠ {clash}" for clash in clashes))
         self.toggle.setText(_("Remove the bridge") if installed else _("Install the bridge"))
         self.toggle.setEnabled(not state.busy)
 
@@ -56,11 +47,10 @@ class LivePage(Page):
             "Installing it adds one row to a profile and downloads nothing."
         )
         self.column.addWidget(heading(_("Live link")))
-        self.column.addWidget(label(introduction))
+        self.column.addWidget(label(introduction, muted=True))
         self.column.addLayout(self._card_column)
         self.column.addWidget(self.message)
-        self.column.addSpacing(10)
-        self.column.addWidget(label(_("What it adds"), bold=True, scale=1.15))
+        self.column.addWidget(subheading(_("What it adds")))
         self.column.addLayout(_features())
         self.column.addWidget(self.tools)
         self.column.addStretch()
@@ -76,8 +66,7 @@ class LivePage(Page):
         for profile, card in self.cards.items():
             card.setVisible(profile in profiles)
             card.refresh(state)
-        self.message.setText(_("Working…") if state.busy else state.problem)
-        self.message.setVisible(state.busy or bool(state.problem))
+        show_text(self.message, _("Working…") if state.busy else state.problem)
 
 
 def _features() -> QFormLayout:

@@ -11,7 +11,7 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.engines.detect import find_engine
 from paoding.engines.model import TITLES
-from paoding.gui.widgets import button, label
+from paoding.gui.widgets import button, checkbox, label, subheading
 from paoding.service import preferences
 from paoding.service.live import LiveService
 
@@ -29,8 +29,8 @@ class ToolSettings(QWidget):
         self.errors: dict[str, QLabel] = {}  # these two by the switch that heads a section
         self._sections: dict[str, QWidget] = {}
         self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 10, 0, 0)
-        self._column.addWidget(label(_("Tools for the model"), bold=True, scale=1.15))
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.addWidget(subheading(_("Tools for the model")))
         self._column.addWidget(label(_("They need the bridge, and cost tokens on every request."), muted=True))
 
         form = self._section("swarm_tools", _("Swarms: split a goal among parallel sub-agents"))
@@ -67,7 +67,7 @@ class ToolSettings(QWidget):
         return form
 
     def _switch(self, key: str, text: str) -> QCheckBox:
-        self.fields[key] = box = QCheckBox(text)
+        self.fields[key] = box = checkbox(text)
         box.clicked.connect(lambda checked: self._change(key, checked))
         return box
 

@@ -31,6 +31,7 @@ class AgentPanel(QWidget):
         self.remove = button(_("Remove"), self._remove)
         self.restore = button(_("Restore"), self._restore)
         self.tabs = QTabWidget()
+        self.tabs.setMinimumHeight(self.fontMetrics().height() * 16)  # wrapped hints would claim more than they need
         for title in (_("General"), _("Persona"), _("Tools"), _("Skills")):
             self.tabs.addTab(QStackedWidget(), title)
         self._built: dict[tuple[int, bool], Any] = {}

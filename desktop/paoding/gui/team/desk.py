@@ -87,6 +87,8 @@ class Desk(QObject):
     def _take_in(self, result: editing.Saved | PaodingError) -> None:
         if self.is_loaded and result is self.session.saved and not self.unreadable:
             return
+        if isinstance(result, editing.Saved) or not self.unreadable:
+            self.note = ""  # "Saved and applied" no longer describes the file
         self.unreadable = result if isinstance(result, PaodingError) else None
         if isinstance(result, editing.Saved):
             earlier = workspaces(self.session.form)

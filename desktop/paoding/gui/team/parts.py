@@ -7,7 +7,6 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QSyntaxHighlighter, QT
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QFrame,
     QGridLayout,
     QLabel,
     QLineEdit,
@@ -17,7 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from paoding.base.i18n import _
-from paoding.gui.widgets import TextBox, button, label, row
+from paoding.gui import icons
+from paoding.gui.widgets import Panel, TextBox, button, label, row
 
 _DIFF_LINES = 600
 
@@ -49,15 +49,17 @@ class Fields(QGridLayout):
         self.addLayout(column, index, 1)
 
 
-class Banner(QFrame):
+class Banner(Panel):
     """Something that stands in the way of saving, and the button that deals with it."""
 
     def __init__(self, parent: QWidget, action: str, run: Callable[[], object]) -> None:
-        super().__init__(parent)
-        self.setObjectName("banner")
-        self.setStyleSheet("#banner { border: 2px solid palette(highlight); border-radius: 6px; }")
+        super().__init__()
+        self.setParent(parent)
         self.text, self.button = label(), button(action, run)
-        self.setLayout(row(self.text, self.button))
+        sign, layout = QLabel(), row(self.text, self.button)
+        sign.setPixmap(icons.icon("attention").pixmap(20, 20))
+        layout.insertWidget(0, sign)
+        self.setLayout(layout)
         self.hide()
 
     def say(self, text: str) -> None:

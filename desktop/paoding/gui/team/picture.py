@@ -43,9 +43,9 @@ class Picture(QListWidget):
     def show_cards(self, cards: list[Card], current: str) -> None:
         self.blockSignals(True)
         if cards != self.cards:
-            self.cards = cards
             while self.count() > len(cards):
                 self.takeItem(self.count() - 1)
+            self.cards = cards  # only now: Qt measures the remaining rows as each one is taken out
             self.addItems([""] * (len(cards) - self.count()))
             for row, card in enumerate(cards):
                 text = "\n".join(filter(None, (card.title, card.badge, card.model, card.figures, card.overhead)))
