@@ -3,8 +3,8 @@
 import argparse
 
 from paoding.base.errors import PaodingError
-from paoding.base.i18n import _
-from paoding.cli.terminal import Commands, add_command, current_home
+from paoding.base.i18n import _, ngettext
+from paoding.cli.terminal import Commands, add_command, confirm, current_home
 
 
 def add_commands(commands: Commands) -> None:
@@ -12,15 +12,30 @@ def add_commands(commands: Commands) -> None:
     for name, summary in (
         ("pause", _("stop the running tray or watch from reacting to saves")),
         ("resume", _("let it react again, and apply what was saved meanwhile")),
-        ("quit", _("end the running tray or watch")),
     ):
         add_command(commands, name, _steer, summary).set_defaults(message=name)
+    add_command(commands, "quit", _quit, _("end the running tray or watch"), yes=True).set_defaults(message="quit")
 
 
 def watch(_options: argparse.Namespace) -> int:
     from paoding.cli.watch import watch_in_terminal
 
     return watch_in_terminal(current_home())
+
+
+def _quit(options: argparse.Namespace) -> int:
+    from paoding.service import control
+
+    reply = control.tell(current_home(), "ping")
+    if reply and (count := reply.running_children):
+        print(
+            ngettext("{n} running sub-agent will be stopped.", "{n} running sub-agents will be stopped.", count).format(
+                n=count
+            )
+        )
+        if not confirm(_("Quit Paoding Desktop?"), yes=options.yes):
+            return 1
+    return _steer(options)
 
 
 def _steer(options: argparse.Namespace) -> int:

@@ -74,7 +74,8 @@ def _answer(services: Services, front_end: FrontEnd, message: control.Message) -
         services.updates.reload()
     elif message.name == "quit":
         front_end.quit()
-    return control.Reply(os.getpid(), team.state.paused, message.name == "show" and front_end.show(), report)
+    has_window = message.name == "show" and front_end.show()
+    return control.Reply(os.getpid(), team.state.paused, has_window, report, services.live.state.running_children)
 
 
 def _log_to_file() -> None:

@@ -36,6 +36,7 @@ class Reply(msgspec.Struct, frozen=True):
     paused: bool = False
     has_window: bool = False
     report: Report | None = None
+    running_children: int = 0
 
 
 class _Endpoint(msgspec.Struct, frozen=True):
