@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Collection, Iterator
 
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.i18n import _
+from paoding.base.i18n import _, labelled
 from paoding.doctor import surgery
 from paoding.doctor.exam import Exam
 from paoding.doctor.model import Finding, Fix
@@ -68,7 +68,7 @@ def named_tools(exam: Exam) -> Iterator[Finding]:
     inventory = exam.inventory()
     for group in inventory.groups:
         if group.failure:
-            yield Finding.say("warning", f"{group.title}: {group.failure}")
+            yield Finding.say("warning", labelled(group.title, group.failure))
     if exam.config is None:
         yield Finding.say("skipped", _("There is no config to check."))
         return
