@@ -12,7 +12,7 @@ from paoding.base.i18n import _
 from paoding.host.home import Home
 from paoding.service.report import Request
 from paoding.team.edits import TeamForm
-from paoding.team.form import Form, read_form, settled, subtree
+from paoding.team.form import Form, read_form, settled, subtree, without
 from paoding.team.merge import differs, merge
 from paoding.team.named import NamedTeams
 from paoding.team.parse import parse_config
@@ -72,9 +72,7 @@ class Session:
     def decide(self, key: Key, *, keep_mine: bool) -> None:
         self._collided = [other for other in self._collided if other != key]
         if not keep_mine:
-            mine = subtree(self.form, key)
-            self.form = {other: value for other, value in self.form.items() if other not in mine}
-            self.form |= subtree(self.saved.form, key)
+            self.form = without(self.form, key) | subtree(self.saved.form, key)
 
     def discard(self) -> None:
         self.form, self._collided = dict(self.saved.form), []

@@ -9,8 +9,7 @@ from paoding.base.bundled import preset_data
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.team import tools
-from paoding.team.fields import fold
-from paoding.team.form import Form, Value, is_entry, spell, subtree, team_key, tidy, within_team
+from paoding.team.form import Form, Value, is_entry, moved, spell, subtree, team_key, tidy, within_team
 from paoding.team.model import CONFIGURABLE_ROLES, Role, Team
 from paoding.team.parse import ROLE_KEYS, TEAM_KEYS
 from paoding.team.splice import Key
@@ -33,7 +32,7 @@ def granted(allow: Collection[str], names: Iterable[str]) -> set[str]:
 
 def has_tools(role: Role) -> bool:
     """False only in a config that is refused, which the editor is there to mend."""
-    return bool(role.tools) or role.key in tools.default_team()["roles"]
+    return bool(role.tools or tools.default_tools(role.key))
 
 
 class TeamForm:
@@ -112,15 +111,14 @@ class TeamForm:
 
     def role_tools(self, role: str) -> tuple[str, ...]:
         """As they are listed: wildcards and absent tools included."""
-        default = tools.default_team()["roles"].get(role, {"tools": ()})["tools"]
-        return self.names("roles", role, "tools") or tuple(default)
+        return self.names("roles", role, "tools") or tools.default_tools(role)
 
     def tick_role_tools(self, role: str, names: Iterable[str], on: bool) -> None:
         listed, changed = set(self.role_tools(role)), _with_both_shells(names, on)
         listed = listed | changed if on else listed - changed
         if not listed:
             raise PaodingError(_("A role needs at least one tool."))
-        is_default = listed == set(tools.default_team()["roles"].get(role, {"tools": ()})["tools"])
+        is_default = listed == set(tools.default_tools(role))
         self.put(("roles", role, "tools"), None if is_default else tuple(listed))
 
     def tick_main_tools(self, names: Iterable[str], on: bool) -> None:
@@ -142,8 +140,7 @@ class TeamForm:
         """Why a role of one's own cannot be called `key`, or ""."""
         if not re.fullmatch(r"[A-Za-z][\w-]{0,63}", key, re.ASCII):
             return _("Use up to 64 letters (a-z), digits, _ or -, starting with a letter.")
-        reserved = {*tools.host_tools(), *tools.default_team()["roles"], "true", "false", "null"}
-        if fold(key) in reserved or key.startswith("mcp__"):
+        if tools.is_reserved(key):
             return _('"{role}" is a reserved name, so a role of your own cannot have it.').format(role=key)
         if (*self._top, "roles", key) in self._form:
             return _('The team already has a role "{role}".').format(role=key)
@@ -172,12 +169,9 @@ class TeamForm:
 
     def rename_role(self, old: str, new: str) -> None:
         self._require_free(new)
-        top = (*self._top, "roles", old)
-        moved = {
-            (*top[:-1], new, *key[len(top) :]) if key[: len(top)] == top else key: v for key, v in self._form.items()
-        }
+        renamed = moved(self._form, (*self._top, "roles", old), (*self._top, "roles", new))
         self._form.clear()
-        self._form |= moved
+        self._form |= renamed
         for key in self._mentions(old):
             self.put(key, tuple(new if name == old else name for name in self.names(*key)))
 

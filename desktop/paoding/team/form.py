@@ -49,8 +49,20 @@ def is_entry(key: Key) -> bool:
     return (len(key) == 2 and key[0] == "workspaces") or (len(within_team(key)) == 2 and key[-2] == "roles")
 
 
+def is_within(key: Key, top: Key) -> bool:
+    return key[: len(top)] == top
+
+
 def subtree(form: Form, top: Key) -> Form:
-    return {key: value for key, value in form.items() if key[: len(top)] == top}
+    return {key: value for key, value in form.items() if is_within(key, top)}
+
+
+def without(form: Form, top: Key) -> Form:
+    return {key: value for key, value in form.items() if not is_within(key, top)}
+
+
+def moved(form: Form, old: Key, new: Key) -> Form:
+    return {new + key[len(old) :] if is_within(key, old) else key: value for key, value in form.items()}
 
 
 def workspaces(form: Form) -> list[str]:
@@ -73,8 +85,7 @@ def spell(parent: Key, written: str) -> str:
         return written.strip()
     if not place or place == ("roles_remove",) or is_entry(parent):
         return fold(written)
-    name = written.strip()
-    return name.lower() if name.lower() in (*tools.host_tools(), *tools.default_team()["roles"]) else name
+    return tools.usual_spelling(written.strip())
 
 
 def read_form(data: bytes, path: Path) -> Form:

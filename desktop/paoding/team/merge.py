@@ -1,6 +1,6 @@
 """Joining unsaved edits with a change that someone else made to the file."""
 
-from paoding.team.form import Form, is_entry, settled, subtree
+from paoding.team.form import Form, is_entry, is_within, settled, subtree
 from paoding.team.splice import Key
 
 
@@ -13,7 +13,7 @@ def merge(base: Form, mine: Form, theirs: Form) -> tuple[Form, list[Key]]:
     merged: Form = {}
     for key in {**theirs, **mine}:
         old, own, other = base.get(key), mine.get(key), theirs.get(key)
-        is_in_a_whole = any(key[: len(top)] == top for top in wholes)
+        is_in_a_whole = any(is_within(key, top) for top in wholes)
         value = other if own == old and not is_in_a_whole else own
         if is_entry(key):
             value = other if value == "" and other else value  # both sides added it

@@ -10,7 +10,7 @@ from ruamel.yaml.error import YAMLError
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import decode
 from paoding.base.i18n import _
-from paoding.team.form import Form, is_entry, read_form, settled, spell, subtree, within_team
+from paoding.team.form import Form, is_entry, is_within, moved, read_form, settled, spell, subtree, within_team, without
 from paoding.team.model import CONFIGURABLE_ROLES
 from paoding.team.splice import Key, Splicer
 
@@ -46,7 +46,7 @@ def _edit(splicer: Splicer, present: Form, wanted: Form) -> None:
     changes: dict[Key, Any] = {key: None for key in present if key not in wanted}
     added = [key for key in wanted if is_entry(key) and key not in present]
     for key, value in wanted.items():
-        if any(key[: len(top)] == top != key for top in added):
+        if any(is_within(key, top) and key != top for top in added):
             continue
         if key in added:
             changes[key] = _nested(wanted, key)
@@ -69,14 +69,14 @@ def _match_entries(splicer: Splicer, present: Form, wanted: Form) -> Form:
     for key in [key for key in present if is_entry(key) and key not in moves]:
         if key in present:
             splicer.drop(key, with_emptied=_is_only_a_holder)
-            present = {other: value for other, value in present.items() if other[: len(key)] != key}
+            present = without(present, key)
     renamed = [(old, new) for old, new in moves.items() if old != new and old in present]
     # Through names that nothing else has, since two roles may have swapped theirs.
     steps = [(old, (*old[:-1], f"renamed {number}")) for number, (old, _new) in enumerate(renamed)]
     steps += [(step[1], new) for step, (_old, new) in zip(steps, renamed, strict=True)]
     for old, new in steps:
         splicer.rename(old, new[-1])
-        present = {(new + key[len(old) :] if key[: len(old)] == old else key): value for key, value in present.items()}
+        present = moved(present, old, new)
     return present
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from paoding.base.bundled import preset_data
+from paoding.team.fields import fold
 from paoding.team.model import Role, Team
 
 SHELLS = ("bash", "pwsh")
@@ -26,6 +27,25 @@ def host_tools() -> frozenset[str]:
     data = default_team()
     of_roles = (tool for role in data["roles"].values() for tool in role["tools"] if not tool.startswith("mcp__"))
     return frozenset((*data["main"]["tools"], *data["other_tools"], *of_roles, *LINK_TOOLS))
+
+
+def default_tools(role: str) -> tuple[str, ...]:
+    """A role of one's own has none."""
+    return tuple(default_team()["roles"].get(role, {}).get("tools", ()))
+
+
+def usual_spelling(name: str) -> str:
+    """DSH's own tools and the built-in roles may be written in any letter case."""
+    return name.lower() if _is_built_in(name.lower()) else name
+
+
+def is_reserved(role: str) -> bool:
+    """Whether a role of one's own cannot have this key, which is also its tool's name."""
+    return _is_built_in(fold(role)) or fold(role) in ("true", "false", "null") or role.startswith("mcp__")
+
+
+def _is_built_in(name: str) -> bool:
+    return name in host_tools() or name in default_team()["roles"]
 
 
 def is_pattern(name: str) -> bool:
