@@ -105,7 +105,3 @@ def _remove_mount_points(paths: list[Path]) -> None:
                 path.unlink()
             else:
                 path.rmdir()  # fails unless it is an empty folder
-
-
-if __name__ == "__main__":
-    main()

@@ -5,7 +5,6 @@ import contextlib
 import json
 import queue
 import subprocess
-import sys
 import tempfile
 import threading
 import uuid
@@ -13,10 +12,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
+from paoding.base.autostart import own_command
 from paoding.host.processes import MARK, CancelledError, child_environment, end_orphans, end_tree, redact
 from paoding.host.trees import remove_tree
 
-GUARD_OPTION = "--engine-guard"  # a frozen build has no interpreter, so its entry point runs the guard on this
+GUARD_OPTION = "--engine-guard"
 
 
 class Guarded:
@@ -99,9 +99,8 @@ class Guarded:
 
 
 def _start_guard() -> subprocess.Popen[str]:
-    entry = [GUARD_OPTION] if getattr(sys, "frozen", False) else ["-P", "-m", "paoding.engines.guard"]
     return subprocess.Popen(
-        [sys.executable, *entry],
+        [*own_command(), GUARD_OPTION],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
