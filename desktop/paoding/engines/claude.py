@@ -91,7 +91,7 @@ def _answer(turn: Turn, request: object, asked: Event) -> None:
     else:
         reason = f"Not allowed at the permission level {turn.permission}."
         verdict = {"allowed": False, "reason": reason, "behavior": "deny", "message": reason}
-        turn.denied[f"{tool} {file}".strip()] = None
+        turn.was_denied(tool, file)
     response = {"subtype": "success", "request_id": request, "response": verdict}
     turn.replies.append(json.dumps({"type": "control_response", "response": response}) + "\n")
 
@@ -108,7 +108,7 @@ def _in_workspace(file: str, workspace: Path) -> bool:
 def _read_result(turn: Turn, event: Event) -> None:
     turn.replies.append(None)
     for denial in event.get("permission_denials") or []:
-        turn.denied[f"{denial.get('tool_name')} {_file(denial.get('tool_input'))}".strip()] = None
+        turn.was_denied(denial.get("tool_name"), _file(denial.get("tool_input")))
     if event.get("subtype") == "success" and not event.get("is_error"):
         turn.answer, turn.error = str(event.get("result") or ""), ""
     else:

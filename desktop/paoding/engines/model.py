@@ -5,8 +5,8 @@ from enum import StrEnum
 from typing import Literal
 
 # Each name is also the engine's command.
-ENGINES = ("codex", "claude", "codebuddy")
 TITLES = {"codex": "Codex", "claude": "Claude Code", "codebuddy": "CodeBuddy Code"}
+ENGINES = tuple(TITLES)
 
 
 class Permission(StrEnum):

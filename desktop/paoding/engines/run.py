@@ -47,13 +47,12 @@ def run_turn(
     try:
         _follow(turn, program, on_progress, cancel)
     except CancelledError:
-        return Result("cancelled", turn.partial_output, "", turn.session or turn.resume, tuple(turn.denied))
+        return turn.result("cancelled", turn.partial_output)
     except (RefusedError, OSError) as error:
         turn.error = str(error)
-    token, denied = turn.session or turn.resume, tuple(turn.denied)
     if turn.error or turn.answer is None:
-        return Result("failed", turn.partial_output, redact(turn.error), token, denied)
-    return Result("completed", turn.answer, "", token, denied)
+        return turn.result("failed", turn.partial_output, redact(turn.error))
+    return turn.result("completed", turn.answer)
 
 
 def _checked(engine: str, prompt: str, cwd: Path, permission: str, model: str | None, resume: str | None) -> Path:

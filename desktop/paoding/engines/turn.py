@@ -3,9 +3,9 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from paoding.engines.model import Permission, Progress
+from paoding.engines.model import Permission, Progress, Result
 
 Event = dict[str, Any]
 _LAST_WORDS = 300
@@ -56,6 +56,12 @@ class Turn:
 
     def wrote(self, file: str) -> None:
         self.written[os.path.normpath(self.cwd / file)] = None
+
+    def was_denied(self, tool: object, file: str) -> None:
+        self.denied[f"{tool} {file}".strip()] = None
+
+    def result(self, state: Literal["completed", "failed", "cancelled"], output: str, error: str = "") -> Result:
+        return Result(state, output, error, self.session or self.resume, tuple(self.denied))
 
     def progress(self) -> Progress:
         tool, file = next(reversed(self.calls.values()), ("", ""))
