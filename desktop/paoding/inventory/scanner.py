@@ -10,8 +10,9 @@ import msgspec
 
 from paoding.base.autostart import own_command
 from paoding.base.i18n import _
+from paoding.inventory.answers import remember
 from paoding.inventory.model import ToolGroup
-from paoding.inventory.servers import Server, remember
+from paoding.inventory.servers import Server
 
 COMMAND = "scan-mcp"
 TIMEOUT_SECONDS = 30.0  # the first run of an `npx` server downloads it

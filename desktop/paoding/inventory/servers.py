@@ -1,23 +1,14 @@
-"""The MCP servers that the patch layers enable, and what each last said."""
+"""The MCP servers that the patch layers enable."""
 
-import contextlib
-import hashlib
-import time
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
-from paoding.base import places
-from paoding.base.errors import PaodingError
-from paoding.base.files import read_bytes, write_atomic
 from paoding.base.i18n import _
 from paoding.base.yamltree import Js
 from paoding.host import layers
-from paoding.inventory.model import Tool, ToolGroup
-
-_FRESH_SECONDS, _FAILURE_FRESH_SECONDS = 24 * 3600, 300
+from paoding.inventory.model import ToolGroup
 
 
 class Server(msgspec.Struct, frozen=True):
@@ -29,13 +20,6 @@ class Server(msgspec.Struct, frozen=True):
     cwd: str = ""
     url: str = ""
     headers: dict[str, str] = {}
-
-
-class _Answer(msgspec.Struct, frozen=True):
-    at: float
-    tools: tuple[Tool, ...]
-    failure: str
-    format: Literal[1] = 1
 
 
 def enabled_servers(rows: list[layers.Row]) -> Iterator[Server | ToolGroup]:
@@ -81,25 +65,6 @@ def _read(config: Any) -> Server | None:
     return server
 
 
-def remembered(server: Server, *, force: bool) -> ToolGroup:
-    """What it last said, marked as loading if it is due to be asked again."""
-    try:
-        answer = msgspec.json.decode(read_bytes(_cache_file(server)) or b"", type=_Answer)
-    except (msgspec.MsgspecError, PaodingError):
-        return ToolGroup("mcp", server.name, loading=True)
-    fresh = not force and 0 <= time.time() - answer.at < (_FAILURE_FRESH_SECONDS if answer.failure else _FRESH_SECONDS)
-    return ToolGroup("mcp", server.name, answer.tools, loading=not fresh, failure=answer.failure if fresh else "")
-
-
-def remember(server: Server, group: ToolGroup) -> ToolGroup:
-    """Returns the group to show: one that failed keeps the tools that were last seen."""
-    if group.failure:
-        group = msgspec.structs.replace(group, tools=remembered(server, force=False).tools)
-    with contextlib.suppress(PaodingError):  # a cache that cannot be written only costs time
-        write_atomic(_cache_file(server), msgspec.json.encode(_Answer(time.time(), group.tools, group.failure)))
-    return group
-
-
 def _clients(rows: Iterable[layers.Row]) -> Iterator[tuple[str, Any]]:
     for row in rows:
         if str(row.get("name")).rpartition("/")[2] == "dsh-mcp-client":
@@ -111,7 +76,3 @@ def _clients(rows: Iterable[layers.Row]) -> Iterator[tuple[str, Any]]:
 def _has_js(value: Any) -> bool:
     members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return isinstance(value, Js) or any(map(_has_js, members))
-
-
-def _cache_file(server: Server) -> Path:
-    return places.cache_dir() / "mcp" / f"{hashlib.sha256(msgspec.json.encode(server)).hexdigest()[:24]}.json"

@@ -16,6 +16,7 @@ from paoding.host.installs import Hosts
 from paoding.host.layers import Row
 from paoding.host.skills import find_skill, skill_roots
 from paoding.inventory import builtin, servers
+from paoding.inventory.answers import remembered
 from paoding.inventory.model import Inventory, Model, Provider, Skill, SkillRoot, ToolGroup, Workspace
 from paoding.inventory.rows import dig, profile_rows, read_json
 from paoding.inventory.servers import Server
@@ -38,7 +39,7 @@ def survey(
         settings.append(_model_settings(home, rows, generation, problems))
         for provider in _providers(settings[-1], generation):
             providers.setdefault(provider.id, provider)
-    groups = [servers.remembered(one, force=force) if isinstance(one, Server) else one for one in found.values()]
+    groups = [remembered(one, force=force) if isinstance(one, Server) else one for one in found.values()]
     own = builtin.tools(hosts.of(profiles[0]).generation, has_mcp_servers=bool(groups))
     inventory = Inventory(
         groups=(ToolGroup("dsh", tools=own), *groups),
