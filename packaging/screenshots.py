@@ -3,7 +3,7 @@
     .venv/bin/python packaging/screenshots.py FOLDER [--scale 2] [--language zh_CN] [--readme]
 
 It runs the real app and a real DSH on a made-up home, under Xvfb, so it needs what `tests/run.py` sets up.
-With --readme it also writes the pictures of docs/images.
+With --readme it also writes the pictures of docs/images, which are taken at --scale 2.
 """
 
 # ruff: noqa: E402

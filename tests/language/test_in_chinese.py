@@ -48,3 +48,12 @@ def test_the_tray_notifies_in_chinese(box, tmp_path):
         box.save_config("profile: web\nroles: [\n")
         title, body = wait_for(lambda: screen.notifications()[1:], "the error")[0]
         assert title == "团队未更新" and "第 2 行" in body and "没有闭合" in body
+
+
+def test_the_chinese_starter_is_valid_with_every_example_switched_on(box):
+    box.run("apply")
+    starter = box.home.config.read_text("utf-8")
+    assert starter.startswith("# 你在")
+    (box.root / "projects" / "shop").mkdir(parents=True)
+    box.save_config(re.sub(r"(?m)^# (?= |[a-z_]+:)", "", starter))
+    assert "已添加角色 reviewer" in box.run("apply").stdout

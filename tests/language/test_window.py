@@ -61,3 +61,12 @@ def test_enter_on_the_overview_leads_to_the_team(app, qtbot):
     buttons = usable(app.open("overview"), QPushButton)
     qtbot.keyClick(next(one for one in buttons if one.text() in ("Edit the team", "编辑团队")), Qt.Key.Key_Return)
     assert app.window.page("team").isVisible()
+
+
+def test_a_change_of_language_rewords_the_warnings_and_the_tools(app, qtbot):
+    box, other = app.open("general").choices["language"], "zh_CN" if i18n.language() == "en" else "en"
+    warning, tool = {"en": ("No DSH", "Read a text file"), "zh_CN": ("未找到 DSH", "读取文本文件")}[other]
+    qtbot.waitUntil(lambda: bool(app.services.inventory.state.tools), timeout=60_000)
+    box.activated.emit(box.findData(other))
+    qtbot.waitUntil(lambda: warning in str(app.services.team.state.report.warnings), timeout=60_000)
+    qtbot.waitUntil(lambda: tool in [one.description for one in app.services.inventory.state.tools], timeout=20_000)

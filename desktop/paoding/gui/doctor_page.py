@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QGridLayout,
     QLabel,
-    QProgressBar,
     QVBoxLayout,
     QWidget,
 )
@@ -21,6 +20,7 @@ from paoding.gui import icons
 from paoding.gui.widgets import (
     Page,
     Panel,
+    busy_bar,
     button,
     checkbox,
     heading,
@@ -44,8 +44,7 @@ class DoctorPage(Page):
         self._shown: DoctorState | None = None
         self.offers: dict[Fix, QCheckBox] = {}
         self.headline, self.message = heading(), paragraph()
-        self._busy = QProgressBar(minimum=0, maximum=0, textVisible=False)
-        self._busy.setFixedHeight(4)
+        self._busy = busy_bar()
         self.fix = button("", self._fix)
         self.check = button(_("Check again"), self._doctor.check)
         self.stop = button(_("Stop"), self._doctor.cancel)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QMessageBox,
     QPlainTextEdit,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -81,6 +82,12 @@ def checkbox(text: str = "") -> QCheckBox:
         EMPTY_BOX_STYLE + "::indicator:unchecked:focus { border: 2px solid palette(highlight); margin: 0; }"
     )
     return box
+
+
+def busy_bar() -> QProgressBar:
+    bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
+    bar.setFixedHeight(4)
+    return bar
 
 
 def row(*items: QWidget | None) -> QHBoxLayout:

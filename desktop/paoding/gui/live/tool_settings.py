@@ -56,7 +56,7 @@ class ToolSettings(QWidget):
         self._change("", None)
 
     def _section(self, key: str, title: str) -> QFormLayout:
-        self._sections[key], self.errors[key] = QWidget(), label(bold=True)
+        self._sections[key], self.errors[key] = QWidget(visible=False), label(bold=True)
         self.errors[key].hide()
         self._column.addSpacing(4)
         for widget in (self._switch(key, title), self.errors[key], self._sections[key]):
@@ -106,7 +106,7 @@ class ToolSettings(QWidget):
     def _show(self, changed: str, error: str, values: dict[str, Any], installed: set[str]) -> None:
         blamed = "routed_tools" if changed.startswith(("routed", "engine")) else "swarm_tools"
         for key, section in self._sections.items():
-            section.setEnabled(bool(values.get(key)))
+            section.setVisible(bool(values.get(key)))
             self.errors[key].setText(error)
             self.errors[key].setVisible(bool(error) and key == blamed)
         for key in self.fields.keys() & values.keys():

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QSyntaxHighlighter, QTextCharFormat
+from PySide6.QtGui import QColor, QIcon, QSyntaxHighlighter, QTextCharFormat
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -82,7 +82,7 @@ class _DiffHighlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         style = QTextCharFormat()
         if text.startswith(("+++ ", "--- ", "@@")):
-            style.setForeground(QGuiApplication.palette().placeholderText())
+            style.setForeground(QColor(128, 128, 128))
         elif text.startswith(("+", "-")):  # translucent, to suit a light and a dark background alike
             style.setBackground(QColor(46, 160, 67, 64) if text[0] == "+" else QColor(248, 81, 73, 64))
         self.setFormat(0, self.currentBlock().length(), style)

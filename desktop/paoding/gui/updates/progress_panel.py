@@ -1,9 +1,9 @@
 """An upgrade under way, with its output, and then how it ended."""
 
-from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
-from paoding.gui.widgets import TextBox, button, paragraph, row, show_text
+from paoding.gui.widgets import TextBox, busy_bar, button, paragraph, row, show_text
 from paoding.service.updates import Updates
 
 _MOST_MESSAGES = 6
@@ -15,7 +15,7 @@ class ProgressPanel(QWidget):
         self._updates = updates
         self._lines: tuple[str, ...] = ()
         self.failures, self.results = paragraph(bold=True), paragraph()
-        self.bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self.bar = busy_bar()
         self.output = TextBox(_("Output"), is_code=True)
         scroll = self.output.verticalScrollBar()
         scroll.rangeChanged.connect(lambda _top, end: None if scroll.isSliderDown() else scroll.setValue(end))
