@@ -23,7 +23,7 @@ from paoding.cli.main import main
 fatal, steps = int(sys.argv[1]), 0
 def count(event, arguments):
     global steps
-    writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and "__pycache__" not in str(arguments[0])
+    writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
     if writes or event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "os.link", "subprocess.Popen"):
         steps += 1
         if steps == fatal:
@@ -37,7 +37,7 @@ sys.exit(code)
 
 def run(box, command, *, step=0, seconds=None):
     """The number of steps that it took, or None if it was killed."""
-    argv = [sys.executable, "-c", DYING, str(step), *map(str, command)]
+    argv = [sys.executable, "-B", "-c", DYING, str(step), *map(str, command)]  # bytecode files would count as steps
     with subprocess.Popen(argv, env=box.env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             output = process.communicate(timeout=seconds)[0]
