@@ -173,3 +173,13 @@ def test_undo_asks_first_when_plugins_changed_since(rig, no_trial):
     assert rig.version("a") == "1.1.0"
     rig.box.run("undo", "--yes", "--force")
     assert (rig.version("a"), list(rig.manifest()["dependencies"])) == ("1.0.0", ["a"])
+
+
+def test_uninstall_takes_finished_snapshots_and_leaves_the_plugins(rig, no_trial):
+    rig.use().publish("a@1.0.0")
+    rig.install({"a": "^1.0.0"})
+    rig.publish("a@1.1.0")
+    rig.upgrade()
+    assert any((rig.home.own_dir / "snapshots").iterdir())
+    rig.box.run("uninstall", "--yes")
+    assert not rig.home.own_dir.exists() and rig.version("a") == "1.1.0"

@@ -35,6 +35,11 @@ def test_a_broken_config_gives_every_error_and_keeps_the_presets(box):
     assert [error["line"] for error in box.json("status", expect=1)["errors"]] == [1, 3]
 
 
+def test_a_refusal_comes_with_the_misspelling_that_caused_it(box):
+    box.save_config("roles: {critic: {tool: [read]}}")
+    assert 'Did you mean "tools"?' in box.run("apply", expect=1).stderr
+
+
 def test_a_deleted_config_can_be_restored_or_reset(box):
     applied(box, "roles_remove: [design]")
     box.home.config.unlink()

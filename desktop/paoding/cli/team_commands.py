@@ -77,6 +77,7 @@ def prune(options: argparse.Namespace) -> int:
 
 
 def uninstall(options: argparse.Namespace) -> int:
+    from paoding.plugins import snapshots
     from paoding.service import control
     from paoding.service.instance import sole_instance
     from paoding.service.live import remove_bridge
@@ -93,6 +94,8 @@ def uninstall(options: argparse.Namespace) -> int:
             raise PaodingError(_("Paoding Desktop is still running. Quit it and try again."))
         had_bridge = remove_bridge(home)
         report = perform(home, Request("uninstall")).report
+        if not report.errors:
+            snapshots.discard_finished(home)
     print_problems(report.errors)
     if not report.errors:
         done = _("Removed the team from DSH. Your config stays at {config}.").format(config=home.config)

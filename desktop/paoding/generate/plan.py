@@ -24,7 +24,7 @@ from paoding.host import layers
 from paoding.host.home import Home, Profile
 from paoding.host.installs import Host, Hosts
 from paoding.team.model import Config
-from paoding.team.parse import MAX_PRESETS, EmptyConfigError, parse_config, too_many_presets
+from paoding.team.parse import MAX_PRESETS, EmptyConfigError, RefusedConfigError, parse_config, too_many_presets
 
 _MAX_PERSONAS_MB = 8
 
@@ -59,6 +59,7 @@ class Plan:
             self.roster = self._roster_from_config(_without(self.roster, deleted))
         except PaodingError as error:
             self.errors += error.problems
+            self.warnings += error.warnings if isinstance(error, RefusedConfigError) else ()
             self.config_is_empty = isinstance(error, EmptyConfigError)
             if not self.roster.teams:
                 return

@@ -192,3 +192,13 @@ def changed_since(snapshot: Snapshot, profile: Profile, *, by_pnpm_too: bool = T
     if not snapshot.is_unfinished and read_bytes(profile.directory / WORKSPACE) != record.workspace:
         changed.append(WORKSPACE)
     return changed
+
+
+def discard_finished(home: Home) -> None:
+    """For uninstall. An unfinished upgrade keeps its way back."""
+    for snapshot in all_snapshots(home):
+        if not snapshot.is_unfinished:
+            discard(snapshot)
+    for folder in (_root(home), home.own_dir):
+        with contextlib.suppress(OSError):  # not empty
+            folder.rmdir()

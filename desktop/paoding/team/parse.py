@@ -39,6 +39,14 @@ class EmptyConfigError(PaodingError):
     """The file is gone or says nothing. Restoring or resetting it is the cure."""
 
 
+class RefusedConfigError(PaodingError):
+    """Its warnings come along, since one is often the cause of an error: `tool:` leaves a role with no `tools`."""
+
+    def __init__(self, fields: Fields) -> None:
+        super().__init__(*_by_line(fields.errors))
+        self.warnings = _by_line(fields.warnings)
+
+
 @lru_cache(maxsize=2)
 def parse_config(data: bytes, path: Path) -> Config:
     require_size(len(data), yamltree.MAX_MB, path)
@@ -54,7 +62,7 @@ def parse_config(data: bytes, path: Path) -> Config:
     layer = fields.choice("patch_layer", top.get("patch_layer"), ("home", "profile"))
     short_wording = fields.switch("short_wording", top.get("short_wording"), default=True)
     if fields.errors:
-        raise PaodingError(*_by_line(fields.errors))
+        raise RefusedConfigError(fields)
     return Config(teams, profile, layer, short_wording, _by_line(fields.warnings))  # type: ignore[arg-type]
 
 
