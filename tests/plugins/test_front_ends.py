@@ -91,6 +91,7 @@ def test_from_the_notice_through_confirmation_to_undo(rig, tray, no_trial):
     assert "Restart DSH" in page.progress.results.text() and "Done in" in page.progress.output.toPlainText()
     assert (rig.version("a"), tray.events) == ("1.1.0", ["regenerated"])
 
+    tray.until(lambda: page.ways_back.isVisible())
     page.ways_back.findChild(QPushButton).click()
     tray.until(question.isVisible)
     question.accept.click()
