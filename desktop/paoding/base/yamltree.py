@@ -138,6 +138,12 @@ def _syntax_problem(error: MarkedYAMLError, text: str, path: Path) -> Problem:
         return Problem.at(path, _reads_as_tag(), line)
     if "stream end" in (error.problem or "") or "end of stream" in (error.problem or ""):
         return Problem.at(path, _("This is not valid YAML: a bracket or a quote is never closed."), line)
+    if (error.problem or "").startswith(("mapping values are not", "expected <block end>", "could not find expected")):
+        message = _(
+            'This is not valid YAML: check the indentation here, and that each key is followed by ": ". '
+            "Quote a value that holds a colon."
+        )
+        return Problem.at(path, message, line)
     cause = ", ".join(part for part in (error.context, error.problem) if part)
     return Problem.at(path, _("This is not valid YAML: {cause}.").format(cause=cause), line)
 

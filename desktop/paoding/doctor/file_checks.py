@@ -11,7 +11,7 @@ from pathlib import Path
 from paoding.base import yamltree
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import decode
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _
 from paoding.doctor import surgery
 from paoding.doctor.exam import Exam
 from paoding.doctor.model import Finding, Fix
@@ -66,7 +66,7 @@ def _patch_file(exam: Exam, path: Path) -> Iterator[Finding]:
         lines = surgery.unreadable_lines(view, problem) if problem.line else []
         if not lines:
             raise PaodingError(problem)
-        label = ngettext("Turn line {first} into a comment", "Turn lines {first} to {last} into comments", len(lines))
+        label = _("Turn lines {first} to {last} into comments") if lines[1:] else _("Turn line {first} into a comment")
         edit = partial(surgery.comment_out, seen=view, indexes=lines)
         yield (finding := exam.offer("error", problem, Fix(label.format(first=lines[0] + 1, last=lines[-1] + 1), edit)))
         if finding.fix is None:
