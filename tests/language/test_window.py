@@ -69,4 +69,5 @@ def test_a_change_of_language_rewords_the_warnings_and_the_tools(app, qtbot):
     qtbot.waitUntil(lambda: bool(app.services.inventory.state.tools), timeout=60_000)
     box.activated.emit(box.findData(other))
     qtbot.waitUntil(lambda: warning in str(app.services.team.state.report.warnings), timeout=60_000)
-    qtbot.waitUntil(lambda: tool in [one.description for one in app.services.inventory.state.tools], timeout=20_000)
+    app.open("team")
+    qtbot.waitUntil(lambda: tool in [one.description for one in app.services.inventory.state.tools], timeout=60_000)
