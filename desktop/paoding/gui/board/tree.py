@@ -9,7 +9,7 @@ from paoding.service import children_wording as wording
 
 STATE, SLICE, MODEL, NOW, STEPS, WORDS, TIME = range(7)
 _MARKS = {"queued": "○", "running": "●", "completed": "✓", "failed": "✗", "cancelled": "⊘"}
-_WIDTHS = {STATE: 16, SLICE: 22, MODEL: 16, NOW: 24, STEPS: 7, TIME: 8}  # in digits
+_WIDTHS = {STATE: 16, SLICE: 19, MODEL: 17, STEPS: 7, TIME: 7}  # in digits
 _SHOWN_OPEN = 3
 
 
@@ -30,7 +30,8 @@ class Tree(QTreeWidget):
         self.setAllColumnsShowFocus(True)
         self.setIndentation(14)
         self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(WORDS, QHeaderView.ResizeMode.Stretch)
+        for column in (NOW, WORDS):
+            self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         for column, digits in _WIDTHS.items():
             self.setColumnWidth(column, digits * self.fontMetrics().horizontalAdvance("0"))
 
