@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from paoding.base.errors import PaodingError
 from paoding.live import discovery
+from paoding.live.catalog import resolve_preset
 from paoding.live.conversations import matching
-from paoding.live.fresh import resolve_preset
 from paoding.live.messages import before_markup, printable
 from paoding.live.model import Conversation
 

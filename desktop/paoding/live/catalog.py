@@ -1,11 +1,14 @@
-"""The tools and models that a running host really has."""
+"""The tools, models and presets that a running host really has."""
 
 from typing import Any
 
+from paoding.base.errors import PaodingError
+from paoding.base.i18n import _
 from paoding.inventory.model import Model, Provider, Tool
 from paoding.live.client import HostClient
 
 CHANGE_SIGNALS = ("tools/change", "llm/adapters-updated")
+_ALIASES = {"code": "ptc", "create": "cordis", "creator": "cordis"}
 Catalog = tuple[tuple[Tool, ...], tuple[Provider, ...]]
 
 
@@ -13,11 +16,27 @@ def read_catalog(client: HostClient) -> Catalog:
     tools = (
         Tool.measured(one["name"], one.get("description", ""), one.get("parameters")) for one in client.op("tools")
     )
+    return tuple(tools), read_providers(client)
+
+
+def read_providers(client: HostClient) -> tuple[Provider, ...]:
     groups = client.rpc("session/modelCatalog")["groups"]
-    providers = (Provider(group["id"], group.get("name", ""), tuple(map(_model, group["models"]))) for group in groups)
-    return tuple(tools), tuple(providers)
+    return tuple(Provider(group["id"], group.get("name", ""), tuple(map(_model, group["models"]))) for group in groups)
 
 
 def _model(listed: dict[str, Any]) -> Model:
     efforts = listed.get("reasoning", {}).get("efforts", ())
     return Model(listed["id"], listed.get("name", ""), tuple(effort["id"] for effort in efforts))
+
+
+def preset_ids(client: HostClient) -> list[str]:
+    return [preset["id"] for preset in client.rpc("agentPresets/list")["presets"] if not preset.get("broken")]
+
+
+def resolve_preset(wanted: str, available: list[str]) -> str:
+    """A real preset goes before an alias of the same name."""
+    by_name = {preset.casefold(): preset for preset in available}
+    if found := by_name.get(wanted.casefold()) or by_name.get(_ALIASES.get(wanted.casefold(), "")):
+        return found
+    message = _('There is no preset "{name}". The presets are: {presets}.')
+    raise PaodingError(message.format(name=wanted, presets=", ".join(available)))

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.host.home import Home
+from paoding.live.catalog import preset_ids, resolve_preset
 from paoding.live.client import Cancel, CancelledError, HostClient, HostError
 from paoding.live.completion import Completer
 from paoding.live.conversations import Context, read_context
@@ -19,7 +20,6 @@ from paoding.live.messages import transcript
 from paoding.live.model import Conversation
 from paoding.live.summary import summarise
 
-_ALIASES = {"code": "ptc", "create": "cordis", "creator": "cordis"}
 _SEED = (
     "This conversation continues an earlier one. These notes on it are background, not a request: "
     "do nothing until my next message.\n\n{summary}"
@@ -41,19 +41,6 @@ class Fresh(msgspec.Struct, frozen=True):
             return _("The new conversation is ready, and the old one is archived.")
         message = _("The new conversation is ready, but the old one was not archived. {cause}")
         return message.format(cause=self.not_archived)
-
-
-def preset_ids(client: HostClient) -> list[str]:
-    return [preset["id"] for preset in client.rpc("agentPresets/list")["presets"] if not preset.get("broken")]
-
-
-def resolve_preset(wanted: str, available: list[str]) -> str:
-    """A real preset goes before an alias of the same name."""
-    by_name = {preset.casefold(): preset for preset in available}
-    if found := by_name.get(wanted.casefold()) or by_name.get(_ALIASES.get(wanted.casefold(), "")):
-        return found
-    message = _('There is no preset "{name}". The presets are: {presets}.')
-    raise PaodingError(message.format(name=wanted, presets=", ".join(available)))
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.live import conversations
 from paoding.live.btw import Exchange, SideQuestions
+from paoding.live.catalog import preset_ids
 from paoding.live.client import Cancel, HostClient
-from paoding.live.fresh import Fresh, FreshStart, preset_ids
+from paoding.live.fresh import Fresh, FreshStart
 from paoding.live.link import Call, Handler
 from paoding.live.messages import printable
 from paoding.live.model import Conversation
@@ -49,7 +50,7 @@ class LiveFeatures:
     def ask(self, conversation: Conversation, question: str) -> Exchange:
         """The exchange goes on filling itself in."""
         client, exchange = self._service.host(conversation.host).client, Exchange(conversation, question)
-        threading.Thread(target=self._answer, args=(client, exchange), name="btw", daemon=True).start()
+        self._start_answering(client, exchange)
         return exchange
 
     def start_fresh(
@@ -78,6 +79,9 @@ class LiveFeatures:
             except PaodingError as error:
                 yield msgspec.json.encode(Part(error=str(error), done=True))
 
+    def _start_answering(self, client: HostClient, exchange: Exchange) -> None:
+        threading.Thread(target=self._answer, args=(client, exchange), name="btw", daemon=True).start()
+
     def _answer(self, client: HostClient, exchange: Exchange) -> None:
         for _piece in self.side_questions.ask(client, exchange):
             self._service.on_answer(exchange)
@@ -95,7 +99,7 @@ class LiveFeatures:
         if present:
             present(exchange)
             if question:
-                threading.Thread(target=self._answer, args=(call.client, exchange), name="btw", daemon=True).start()
+                self._start_answering(call.client, exchange)
             return _("See Paoding Desktop's popup for the answer.")
         if question:
             exchange.cancel = call.cancel

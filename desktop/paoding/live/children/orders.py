@@ -2,7 +2,6 @@
 
 import hashlib
 from functools import cached_property
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -15,10 +14,10 @@ from paoding.engines.detect import find_engine
 from paoding.engines.model import ENGINES
 from paoding.generate.roster import Member, TeamPreset, decode_ledger, ledger_path
 from paoding.host.home import Home
+from paoding.live.catalog import preset_ids, read_providers, resolve_preset
 from paoding.live.children.arguments import Routed, SwarmRun
 from paoding.live.children.model import DSH, Caller, Child, Order, Round, new_id
 from paoding.live.client import HostError
-from paoding.live.fresh import preset_ids, resolve_preset
 from paoding.live.link import Call
 from paoding.team.tools import LINK_TOOLS, SWARM_LABEL, SWARM_TOOLS
 
@@ -137,8 +136,7 @@ class Planner:
 
     @cached_property
     def _models(self) -> list[tuple[str, str]]:
-        groups: list[Any] = self._client.rpc("session/modelCatalog")["groups"]
-        return [(group["id"], model["id"]) for group in groups for model in group["models"]]
+        return [(provider.id, model.id) for provider in read_providers(self._client) for model in provider.models]
 
     def _route(self, model: str, provider: str = "") -> dict[str, str]:
         own = self.caller.provider, self.caller.model
