@@ -8,7 +8,7 @@ import msgspec
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.live.children.crew import Crew
-from paoding.live.children.model import Child, Round
+from paoding.live.children.model import Child, Round, children_of
 from paoding.live.children.store import Store
 from paoding.live.children.tools import Tools
 from paoding.service import children_wording
@@ -27,7 +27,7 @@ class Children:
         self.tools = Tools(service.home, self.crew)
 
     def everyone(self) -> list[Child]:
-        return [child for one in self.crew.rounds() for child in one.children]
+        return children_of(self.crew.rounds())
 
     def cancel(self, children: Iterable[Child]) -> None:
         """Returns when they have stopped."""

@@ -9,7 +9,7 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.host.home import Home
 from paoding.live import conversations, messages
-from paoding.live.children.model import DSH, Child, Round
+from paoding.live.children.model import DSH, Child, Round, find_child
 from paoding.live.children.store import Store
 from paoding.live.client import HostError
 from paoding.service import control
@@ -40,10 +40,8 @@ def rounds(home: Home, command: Command | None = None) -> list[Round]:
 
 
 def find(among: list[Round], child_id: str) -> tuple[Round, Child]:
-    for one in among:
-        for child in one.children:
-            if child.id == child_id.strip().lower():
-                return one, child
+    if found := find_child(among, child_id.strip()):
+        return found
     raise PaodingError(_('No sub-agent has the id "{id}".').format(id=child_id))
 
 

@@ -35,8 +35,7 @@ def elapsed(child: Child) -> str:
 
 
 def progress(round_: Round) -> str:
-    done = sum(child.state == "completed" for child in round_.slices)
-    return _("{done} of {total} done").format(done=done, total=len(round_.slices))
+    return _("{done} of {total} done").format(done=round_.slices_done, total=len(round_.slices))
 
 
 def ending(round_: Round) -> str:

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import msgspec
@@ -112,6 +113,10 @@ class Round(msgspec.Struct):
         return [child for child in self.children if not child.is_reviewer]
 
     @property
+    def slices_done(self) -> int:
+        return sum(child.state == "completed" for child in self.slices)
+
+    @property
     def state(self) -> State:
         """A review that breaks down does not undo finished slices."""
         states = {child.state for child in self.slices}
@@ -128,3 +133,11 @@ class Round(msgspec.Struct):
             for path in child.written:
                 writers[path].append(child)
         return {path: children for path, children in writers.items() if len(children) > 1}
+
+
+def children_of(rounds: Iterable[Round]) -> list[Child]:
+    return [child for one in rounds for child in one.children]
+
+
+def find_child(rounds: Iterable[Round], child_id: str) -> tuple[Round, Child] | None:
+    return next(((one, child) for one in rounds for child in one.children if child.id == child_id.lower()), None)

@@ -10,8 +10,7 @@ _MOST_FILES = 20
 def headline(round_: Round) -> str:
     if round_.kind == "routed":
         return f"Sub-agent {round_.children[0].id} {round_.state}"
-    done = sum(child.state == "completed" for child in round_.slices)
-    return f"Swarm {round_.state}: {done} of {len(round_.slices)} slices completed"
+    return f"Swarm {round_.state}: {round_.slices_done} of {len(round_.slices)} slices completed"
 
 
 def report(round_: Round) -> str:

@@ -10,7 +10,7 @@ from paoding.engines.model import Permission
 from paoding.host.home import Home
 from paoding.live.children import arguments, reports
 from paoding.live.children.crew import Crew
-from paoding.live.children.model import DSH, Child, Round
+from paoding.live.children.model import DSH, Child, Round, children_of, find_child
 from paoding.live.children.orders import Planner
 from paoding.live.link import Call, Handler
 
@@ -57,12 +57,11 @@ class Tools:
             round_, child = _find(rounds, asked.id)
             return self._cancel([round_], [child])
         running = [one for one in rounds if not one.is_over]
-        children = [child for one in running for child in one.children]
-        return self._cancel(running, children, only_queued=asked.action == "cancel_queued")
+        return self._cancel(running, children_of(running), only_queued=asked.action == "cancel_queued")
 
     def _routed(self, call: Call) -> str:
         asked, planner = arguments.read(call.input, arguments.Routed), self._planner(call, "routed_tools")
-        children = (child for one in self._crew.rounds() for child in one.children)
+        children = children_of(self._crew.rounds())
         deepest = next((child.order.deepest for child in children if child.session == call.conversation.id), None)
         round_ = planner.routed(asked, deepest)
         # A sub-agent ends with its turn, and would not be there for a later report.
@@ -126,8 +125,8 @@ class Tools:
 
 
 def _find(rounds: list[Round], child_id: str) -> tuple[Round, Child]:
-    pairs = [(one, child) for one in rounds for child in one.children]
-    if found := next((pair for pair in pairs if pair[1].id == child_id.strip("[]").lower()), None):
+    if found := find_child(rounds, child_id.strip("[]")):
         return found
-    known = ", ".join(f"{child.id} ({child.title})" for _round, child in pairs[-arguments.MOST_SLICES :]) or "none"
+    latest = children_of(rounds)[-arguments.MOST_SLICES :]
+    known = ", ".join(f"{child.id} ({child.title})" for child in latest) or "none"
     raise PaodingError(f'There is no child with the id "{child_id}". The ids are: {known}.')
