@@ -63,8 +63,8 @@ function offer(kind, specs, register) {
     try {
       register(spec)
       return []
-    } catch (error) {
-      return [{ kind, name: spec.name, cause: error.message }]
+    } catch {
+      return [{ kind, name: spec.name }]
     }
   })
 }
