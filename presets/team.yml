@@ -68,6 +68,9 @@ custom_role:
   duty: tasks meant for this role
   persona: You are the <subject> agent. Do the task that you are given.
 
+# For a preset that was found with no record of what it was.
+retired_persona: This team is retired. You can only read files; for more, the user must start a new conversation.
+
 # Follows every default role persona.
 role_rules: Open your final message with ready, progress, blocked, failed or dropped. Never retry a denied operation.
   If you cannot finish, report what is done, the exact error, the missing tool or permission, and a next step. Choose

@@ -175,6 +175,17 @@ def test_undo_asks_first_when_plugins_changed_since(rig, no_trial):
     assert (rig.version("a"), list(rig.manifest()["dependencies"])) == ("1.0.0", ["a"])
 
 
+def test_undo_asks_first_when_the_manifest_was_edited_since(rig, no_trial):
+    rig.use().publish("a@1.0.0")
+    rig.install({"a": "^1.0.0"})
+    rig.publish("a@1.1.0")
+    rig.upgrade()
+    manifest = rig.home.profile("web").manifest
+    manifest.write_text(manifest.read_text().replace("{", '{"scripts": {"mine": "true"},', 1))
+    assert "package.json" in rig.box.run("undo", "--yes", expect=1).stderr
+    assert "mine" in manifest.read_text()
+
+
 def test_uninstall_takes_finished_snapshots_and_leaves_the_plugins(rig, no_trial):
     rig.use().publish("a@1.0.0")
     rig.install({"a": "^1.0.0"})

@@ -17,7 +17,7 @@ from support import programs
 from support.model import ScriptedModel
 from support.waiting import wait_for
 
-QUIET_SECONDS = 0.25
+QUIET_SECONDS, PATIENT_SECONDS = 0.25, 10
 # Title requests would pass for the main agent's, and the 0.1.5 build cannot import that plugin.
 OVERLAY = "- {id: session-title-llm, disabled: true}\n"
 # The 0.1.5 build cannot scan the presets packed inside itself, so it gets a copy of them on disk.
@@ -115,7 +115,11 @@ class RunningHost:
             nonlocal seen, quiet_since
             if seen != len(model.requests) or any(session["running"] for session in self.sessions().values()):
                 seen, quiet_since = len(model.requests), time.monotonic()
-            return time.monotonic() - quiet_since > (QUIET_SECONDS if seen else 5)
+            # A background child works unseen, so silence proves little until its parent has heard from it.
+            woken = any(call.tool == "send_message" or "started subagent" in (call.result or "") for call in calls)
+            order = [request.by for request in model.requests]
+            pending = not seen or (woken and ("child" not in order or order[-1] == "child"))
+            return time.monotonic() - quiet_since > (PATIENT_SECONDS if pending else QUIET_SECONDS)
 
         wait_for(settled, "the turn to end", timeout=90)
         reasons = [event["data"]["reason"] for event in self.events() if event.get("type") == "turn/end"]

@@ -80,6 +80,18 @@ def test_an_absent_main_agent_extra_means_none(box):
     assert not [tool for tool in composition(box)["paoding-team"]["main"]["allow"] if "mcp" in tool]
 
 
+def test_a_wildcard_removes_what_it_matches(box):
+    applied(box, "main_agent_extra: ['mcp__db__*']\nmain_agent_remove: ['mcp__db__drop_*', 'job_*']")
+    rule = composition(box)["paoding-team"]["main"]
+    assert "job_list" not in rule["allow"] and "mcp__db__drop_*" in rule["deny"]
+
+
+def test_a_tab_inside_a_value_is_kept():
+    text = "main_agent_display_name: a\tb\nmain_agent_persona_extra: |\n  c\td\n  \te\n  \t# f\n"
+    team = parse(text).teams[0]
+    assert (team.display_name, team.persona_extra) == ("a\tb", "c\td\n\te\n\t# f\n")
+
+
 def test_the_default_addendum_comes_only_with_codegraph(box):
     for config, expected in (
         ("main_agent_extra: []", False),
@@ -129,6 +141,7 @@ roles:
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
         f"---\n{CLEAN}...\n",
+        CLEAN.replace("fork\n", "fork\t# why\n\t\n").replace("tools: ", "tools:\t").replace("[read]", "[read]\t"),
         CLEAN.replace("roles", "Roles")
         .replace("implement", "Implement")
         .replace("fork", "FORK")

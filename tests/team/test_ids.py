@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from paoding.generate.ids import next_roster
 from paoding.generate.roster import Member, Roster, TeamPreset
-from support.team import applied, apply, by_id, messages, preset_rows
+from support.team import applied, apply, by_id, composition, messages, preset_rows
 
 
 def team_ids(report):
@@ -69,12 +69,30 @@ def test_prune_resets_the_default_and_deletes_only_what_is_retired(box):
 
 @pytest.mark.parametrize("damage", [None, b"{", b"\xff"])
 def test_presets_stay_resumable_when_the_record_of_them_is_lost(box, damage):
-    applied(box, "workspaces: {/srv/a: {}, /srv/b: {}}")
+    applied(box, "workspaces: {/srv/a: {}, /srv/b: {main_agent_remove: [bash]}}")
     record = box.home.own_dir / "presets.json"
     record.write_bytes(damage) if damage else record.unlink()
     report = applied(box, "workspaces: {/srv/a: {}}")
     assert team_ids(report)["/srv/a"] == "orchestrator-a"
     assert [preset.id for preset in report.retired] == ["orchestrator-b"]
+    assert "bash" not in composition(box, "orchestrator-b")["paoding-team"]["main"]["allow"]
+
+
+def test_ids_come_back_the_same_after_an_uninstall(box):
+    applied(box, "workspaces: {/srv/a/app: {}}")
+    before = team_ids(applied(box, "workspaces: {/srv/a/app: {}, /srv/b/app: {}}"))
+    applied(box, action="uninstall")
+    assert team_ids(applied(box)) == before
+
+
+def test_prune_changes_nothing_until_it_is_confirmed(box):
+    applied(box, "workspaces: {/srv/a: {}}")
+    box.save_config("profile: web")
+    before = box.files()
+    assert "orchestrator-a" in box.run("prune", expect=2).stdout
+    assert box.files() == before
+    box.run("prune", "--yes")
+    assert "orchestrator-a" not in preset_rows(box.home.patch)
 
 
 def test_a_record_from_a_newer_version_is_left_alone(box):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from paoding.generate.block import BEGIN, END
-from support.team import applied, messages, preset_rows
+from support.team import applied, composition, messages, preset_rows
 
 PLUGINS_COMPOSITION = """\
 - id: orchestrator-restrict
@@ -66,6 +66,7 @@ def test_its_block_is_backed_up_and_adopted_and_lost_tools_are_named(box):
     assert box.home.patch.read_text().startswith(USERS_ENTRY + BEGIN)
     assert "restrict" not in box.home.patch.read_text() + " ".join(p for p in box.files() if "backups" not in p)
     assert [preset.id for preset in report.retired] == ["orchestrator-gone"]
+    assert composition(box, "orchestrator-gone")["paoding-team"]["main"]["allow"] == ["read"]
 
     notes = messages(applied(box).warnings)  # they outlast the run that found them
     assert notes.count("the main agent also had mcp__codegraph__codegraph_explore") == 1

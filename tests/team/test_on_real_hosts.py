@@ -36,7 +36,7 @@ workspaces:
   /srv/tuned:
     main_agent_display_name: "Team: #1 !!js"
     main_agent_extra: [skill, "mcp__docs__*", read_mcp_resource, subagent]
-    main_agent_remove: [bash, mcp__docs__erase, search_internal_deep]
+    main_agent_remove: [bash, "mcp__docs__era*", search_internal_deep]
     main_agent_skills: [charts]
     main_agent_skills_inline: [tone]
     main_agent_persona_extra: "Extra {{ x }} in {{cwd}} on {{provider}}."

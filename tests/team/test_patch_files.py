@@ -157,7 +157,9 @@ def test_symlinks_modes_and_foreign_bytes_are_kept(box):
 def test_there_is_exactly_one_block_whichever_layer_is_chosen(box):
     stock = b"# Your patch layer\n[]\n"
     profile_patch = box.write("profiles/work/cordis.patch.yml", stock)
-    applied(box, "profile: work", "make-default")
+    assert "no profile" in messages(apply(box, "profile: work", "make-default").errors)
+    box.write("profiles/work/package.json", "{}")
+    applied(box, "profile: Work", "make-default")
     applied(box, "profile: work\npatch_layer: profile")
     assert not box.home.patch.exists() and "orchestrator" in preset_rows(profile_patch)
     applied(box, "profile: web\npatch_layer: profile")
@@ -179,3 +181,25 @@ def test_the_environment_chooses_the_layer_unless_the_config_does(box, monkeypat
     assert not box.home.patch.exists() and "orchestrator" in preset_rows(box.home.profile("web").patch)
     applied(box, "patch_layer: home")
     assert "orchestrator" in preset_rows(box.home.patch)
+
+
+@pytest.mark.parametrize(("link", "target"), [("a/cordis.patch.yml", "../web/cordis.patch.yml"), ("work", "web")])
+@pytest.mark.parametrize("layer", ["home", "profile"])
+def test_profiles_that_share_a_patch_file_through_a_link(box, link, target, layer):
+    patch = box.write("profiles/web/cordis.patch.yml", "[]\n")
+    (box.home.profiles_dir / link).parent.mkdir(exist_ok=True)
+    (box.home.profiles_dir / link).symlink_to(target)
+    applied(box, f"patch_layer: {layer}", "make-default")
+    report = applied(box)
+    assert report.is_default and report.files == ()
+    applied(box, action="uninstall")
+    assert patch.read_text() == "[]\n"
+
+
+def test_an_old_hosts_own_default_comes_back_on_uninstall(box):
+    box.claim_dsh_version("0.1.5")
+    original = b"# mine\r\nagent-presets:\r\n  default: my-own\r\n"
+    settings_file = box.write("settings.yaml", original)
+    assert applied(box, action="make-default").is_default
+    applied(box, action="uninstall")
+    assert settings_file.read_bytes() == original

@@ -152,6 +152,28 @@ def test_a_host_that_appears_or_changes_migrates_the_presets(box, watch):
         assert box.home.patch.exists() == (version == "0.2.0")
 
 
+def test_a_dsh_that_fails_while_it_is_being_upgraded_is_asked_again(box, watch):
+    box.claim_dsh_version("0.2.0")
+    watched = watch()
+    box.write(box.bin / "new", '#!/bin/sh\n[ -e "$HOME/ready" ] && echo 0.2.1\n').chmod(0o755)
+    (box.bin / "new").replace(box.bin / "dsh")
+    assert "version is unknown" in watched.notice().body
+    (box.root / "ready").touch()
+    assert "Made the presets for DSH 0.2.1" in watched.notice().body
+
+
+def test_watch_goes_on_when_nobody_reads_its_output(box):
+    with subprocess.Popen([PAODING, "watch"], env=box.env, stdout=subprocess.PIPE) as process:
+        try:
+            wait_for(box.home.patch.exists)
+            process.stdout.close()
+            for name in ("one", "two"):
+                box.save_config(named(name))
+                wait_for(lambda: preset_rows(box.home.patch)["orchestrator"]["name"] == name)  # noqa: B023
+        finally:
+            process.kill()
+
+
 def test_damage_is_repaired_but_a_fight_is_not_kept_up(box, watch):
     watched = watch()
     good = box.files()

@@ -3,13 +3,14 @@
 import re
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, nodes
 from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError, YAMLWarning
-from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.reader import Reader, ReaderError
 
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import MEGABYTE
@@ -21,6 +22,7 @@ MAX_VALUES = 200_000  # 2 MB can hold a million, which would take half a minute 
 # What a Chinese keyboard or a paste from a web page leaves in place of YAML's own ": " and indentation.
 _ODD_SPACE = "\u00a0\u3000"
 _ODD_SYNTAX = re.compile(rf" *(?:- +)?(?:[{_ODD_SPACE}]|-[{_ODD_SPACE}]|[\w-]+(?:：|:[{_ODD_SPACE}]))")
+_INDENT_OR_TAB = re.compile(r"(^[ \t]++(?=[^#\r\n\0]))|\t", re.MULTILINE)
 _CORE = "tag:yaml.org,2002:"
 
 # Re-using an anchor name is valid YAML, but ruamel.yaml prints a warning about it.
@@ -63,9 +65,16 @@ class Node:
         return [node.plain() for node in self.value] if isinstance(self.value, list) else self.value
 
 
+def parser_for(text: str) -> YAML:
+    yaml = YAML(typ="safe", pure=True)  # the C parser rejects valid flow lists such as [npm:foo]
+    if "\t" in text:
+        yaml.Reader = _TabReader
+    return yaml
+
+
 def parse(text: str, path: Path) -> Node:
     """Read one document. An empty one is a null node."""
-    yaml = YAML(typ="safe", pure=True)  # the C parser rejects valid flow lists such as [npm:foo]
+    yaml = parser_for(text)
     yaml.max_depth = MAX_DEPTH + 1  # it counts the innermost scalar as a level
     yaml.Composer = _CountingComposer
     try:
@@ -90,6 +99,20 @@ def parse(text: str, path: Path) -> Node:
     if reader.problems:
         raise PaodingError(*reader.problems)
     return tree
+
+
+class _TabReader(Reader):
+    """YAML and DSH take a tab as white space, except in indentation; ruamel.yaml refuses it nearly everywhere.
+
+    Its scanner decides by `peek` and copies values by `prefix`, so the tabs in a value are kept.
+    """
+
+    @cached_property
+    def _spaced(self) -> str:
+        return _INDENT_OR_TAB.sub(lambda found: found[1] or " ", self.buffer)
+
+    def peek(self, index: int = 0) -> str:
+        return self._spaced[self.pointer + index]
 
 
 class _TooManyValuesError(Exception):

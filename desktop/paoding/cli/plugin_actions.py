@@ -12,6 +12,7 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _, labelled
 from paoding.base.settings import load_settings
 from paoding.cli.terminal import confirm, print_json, print_problems
+from paoding.generate.roster import was_uninstalled
 from paoding.host.home import Home
 from paoding.plugins import desktop, rollback, snapshots, store, wording
 from paoding.plugins.check import check
@@ -148,6 +149,8 @@ def _cancelled_by_signals() -> Iterator[threading.Event]:
 def _after_change(home: Home) -> bool:
     print(wording.restart_advice())
     check(home, load_settings())
+    if was_uninstalled(home):
+        return True
     report = control.regenerate(home)
     print_problems(warnings=report.warnings)
     for problem in report.errors:

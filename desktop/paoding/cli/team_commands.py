@@ -67,7 +67,7 @@ def disable_plugin(_options: argparse.Namespace) -> int:
 
 
 def prune(options: argparse.Namespace) -> int:
-    ids = tuple(options.ids or (preset.id for preset in execute().retired))
+    ids = tuple(options.ids or (preset.id for preset in execute(dry_run=True).retired))
     if not ids:
         print(_("No preset is retired."))
         return 0

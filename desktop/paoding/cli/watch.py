@@ -23,7 +23,8 @@ class _Terminal:
 
     def notify(self, notice: Notice) -> None:
         lines = [f"{time.strftime('%H:%M:%S')} {notice.title}", textwrap.indent(notice.details or notice.body, "  ")]
-        print("\n".join(filter(None, lines)))
+        with contextlib.suppress(OSError):  # nobody is reading any more, but the watching must go on
+            print("\n".join(filter(None, lines)))
 
     def show(self) -> bool:
         return False

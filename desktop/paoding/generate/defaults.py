@@ -19,6 +19,8 @@ from paoding.host.patchfile import PatchFile
 STOCK = "standard"
 _REGISTRY, _LEGACY_KEY = "agent-preset-registry", "agent-presets"
 _LEGACY_LINE = re.compile(rf"^{_LEGACY_KEY}: {{default: [\w-]+}} # set by Paoding Desktop\r?\n", re.MULTILINE)
+_DISPLACED_NOTE = "# Paoding Desktop puts this default preset back on uninstall: "
+_DISPLACED = re.compile(rf"{_DISPLACED_NOTE}([\w-]+)\r?\n")
 
 
 def current_default(draft: Draft, home: Home, profile: Profile, host: Host) -> str | None:
@@ -38,7 +40,13 @@ def set_default(draft: Draft, home: Home, profile: Profile, host: Host, preset: 
     if current_default(draft, home, profile, host) == preset:
         return
     if host.generation.presets == "directories":
-        _set_legacy_default(draft, home.legacy_settings, preset)
+        path = home.legacy_settings
+        displaced = legacy_default(draft, path)
+        _set_legacy_default(draft, path, preset)
+        if displaced and re.fullmatch(r"[\w-]+", displaced):
+            text = _DISPLACED.sub("", _legacy(draft, path)[0])
+            bom, newline = "\ufeff" * text.startswith("\ufeff"), "\r\n" if "\r\n" in text else "\n"
+            draft.write(path, f"{bom}{_DISPLACED_NOTE}{displaced}{newline}{text.removeprefix(bom)}".encode())
     elif _registry_configs(draft.patch(home.patch)):
         message = _("This file sets the default preset for every profile. Change its {row} entry.")
         raise PaodingError(Problem.at(home.patch, message.format(row=_REGISTRY)))
@@ -73,6 +81,9 @@ def release_in_legacy_settings(draft: Draft, path: Path, gone: Collection[str]) 
     if root[_LEGACY_KEY]["default"].text in gone:
         if _LEGACY_LINE.search(text):
             draft.write(path, _LEGACY_LINE.sub("", text).encode() or None)
+        elif displaced := _DISPLACED.search(text):
+            draft.write(path, _DISPLACED.sub("", text).encode())
+            _set_legacy_default(draft, path, STOCK if displaced[1] in gone else displaced[1])
         else:
             _set_legacy_default(draft, path, STOCK)
 

@@ -15,9 +15,11 @@ from paoding.team.parse import workspace_path
 TEAM_ID = re.compile(rf"{GLOBAL_ID}(-[a-z0-9-]+)?")
 
 
-def workspace_ids(keys: Sequence[str], earlier: Roster, is_taken: Callable[[str], bool]) -> dict[str, str]:
+def workspace_ids(
+    keys: Sequence[str], earlier: Iterable[TeamPreset], is_taken: Callable[[str], bool]
+) -> dict[str, str]:
     """A recorded id stands. A new workspace gets the one that the npm plugin would give it, if that is free."""
-    recorded = {team.workspace: team.id for team in earlier.teams if team.workspace}
+    recorded = {team.workspace: team.id for team in earlier if team.workspace}
     ids = {key: recorded.pop(key) for key in keys if key in recorded}
     by_folder = {workspace_path(key): preset for key, preset in recorded.items()}
     reserved = {*ids.values(), *recorded.values()}

@@ -37,8 +37,8 @@ class Output:
         recorded = render.row_ids(self.ledger.roster)
         paths = [self.home.patch, *(profile.patch for profile in self.home.profiles())]
         if self.ledger.roster.layer == "profile":
-            paths.append(self._target(self.ledger.roster))
-        self.blocks = {path: Block(self.draft.patch(path), recorded) for path in paths}
+            paths.append(self.home.profile(self.ledger.roster.profile).patch)
+        self.blocks = {path: Block(self.draft.patch(path), recorded) for path in map(self.draft.name_of, paths)}
 
     def is_foreign(self, preset_id: str) -> bool:
         """Whether the user has a preset of their own under this id."""
@@ -92,7 +92,9 @@ class Output:
         return self.draft.original(self.home.presets_dir / preset_id / render.COMPOSITION) or b""
 
     def _target(self, roster: Roster) -> Path:
-        return self.home.profile(roster.profile).patch if roster.layer == "profile" else self.home.patch
+        return self.draft.name_of(
+            self.home.profile(roster.profile).patch if roster.layer == "profile" else self.home.patch
+        )
 
     def _account_for(self, path: Path, *, found: bytes | None, wanted: bytes | None) -> None:
         """Before our part of a file is replaced: if we did not write what is there, the file is backed up."""
@@ -113,7 +115,7 @@ class Output:
         defaults.release_in_patch(self.draft, self.home.patch, ours - roster.ids)
         for profile in self.home.profiles():
             generation = self.hosts.of(profile).generation
-            has_rows = generation.presets == "rows" and target in (self.home.patch, profile.patch)
+            has_rows = generation.presets == "rows" and target in (self.home.patch, self.draft.name_of(profile.patch))
             loaded = set() if not has_rows else roster.ids if generation.roles == "presets" else teams
             with contextlib.suppress(PaodingError) if roster.teams else contextlib.nullcontext():
                 # A profile that does not parse cannot boot either way, and must not hold up the others.

@@ -37,13 +37,9 @@ class Meter:
 
     def team(self, team: Team) -> dict[str, int]:
         """By role key, with the main agent under MAIN."""
-        allow, deny = tools.main_tools(team)
-
-        def main_has(tool: str) -> bool:
-            return tools.grants(allow, tool) and tool not in deny
-
+        main_has = tools.main_has(team)
         roles = [role for role in team.roles if main_has(role.key)]
-        given = [name for name in self._matching(allow) if name not in deny] + [ROLE_TOOL] * len(roles)
+        given = [name for name in self._schemas if name != ROLE_TOOL and main_has(name)] + [ROLE_TOOL] * len(roles)
         names = sum(len(role.key) for role in roles)
         sizes = {MAIN: names + self._agent(personas.main_persona(team, roles, main_has, (), ()), given)}
         for role in team.roles:

@@ -11,20 +11,30 @@ from msgspec.structs import replace
 from paoding.base import yamltree
 from paoding.base.bundled import PRESETS
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import MEGABYTE
+from paoding.base.files import MEGABYTE, read_bytes
 from paoding.base.i18n import _, language
 from paoding.generate import defaults, ids, npm_plugin, overrides, render
 from paoding.generate.advice import advise
 from paoding.generate.draft import Draft
 from paoding.generate.output import Output, digest
 from paoding.generate.resolve import resolve_team
-from paoding.generate.roster import FORMAT, GLOBAL_ID, Ledger, Roster, TeamPreset, decode_ledger, ledger_path
+from paoding.generate.roster import (
+    FORMAT,
+    GLOBAL_ID,
+    Ledger,
+    Roster,
+    TeamPreset,
+    decode_ledger,
+    ledger_path,
+    spare_ledger_path,
+)
 from paoding.generate.summary import summarise
 from paoding.host import layers
 from paoding.host.home import Home, Profile
 from paoding.host.installs import Host, Hosts
 from paoding.team.model import Config
 from paoding.team.parse import MAX_PRESETS, EmptyConfigError, RefusedConfigError, parse_config, too_many_presets
+from paoding.team.tools import default_team
 
 _MAX_PERSONAS_MB = 8
 
@@ -63,7 +73,7 @@ class Plan:
             self.config_is_empty = isinstance(error, EmptyConfigError)
             if not self.roster.teams:
                 return
-            self.roster = _without(self.roster, deleted)
+        self.roster = _without(self.roster, deleted)  # also those that only this config has retired
         self.summary += summarise(self.ledger.roster, self.roster)
         to_carry = self._defaults_to_carry()
         self.output.become(self.roster)
@@ -73,6 +83,8 @@ class Plan:
 
     def make_default(self) -> None:
         for profile in self.default_profiles():
+            if self._is_missing(profile):
+                raise PaodingError(_('DSH has no profile "{name}" yet.').format(name=profile.name))
             defaults.set_default(self.draft, self.home, profile, self.hosts.of(profile), GLOBAL_ID)
 
     def is_default(self) -> bool:
@@ -118,11 +130,12 @@ class Plan:
             raise PaodingError(Problem.at(self.home.root, message.format(id=GLOBAL_ID)))
         warnings = list(config.warnings)
         keys = [team.workspace for team in config.teams if team.workspace]
-        team_ids = {"": GLOBAL_ID, **ids.workspace_ids(keys, earlier, self.output.is_foreign)}
+        recorded = self._spare_teams() if not self.ledger.roster.teams else earlier.teams
+        team_ids = {"": GLOBAL_ID, **ids.workspace_ids(keys, recorded, self.output.is_foreign)}
         live = self._resolve(config, team_ids, warnings)
         # A row with no record, which the npm plugin left or a lost ledger forgot, must stay resumable too.
         known = {*team_ids.values(), *self.ledger.roster.ids}
-        strays = [replace(live[0], id=team, name=team) for team in self._generated_teams() if team not in known]
+        strays = [self._stray(team, recorded, warnings) for team in self._generated_teams() if team not in known]
         roster = ids.next_roster(live, replace(earlier, teams=(*earlier.teams, *strays)))
         if len(roster.ids) > MAX_PRESETS:
             retired = sum(preset.retired for preset in roster)
@@ -131,12 +144,35 @@ class Plan:
             )
             raise PaodingError(Problem.at(self.home.config, too_many_presets(len(roster.ids)) + hint))
         layer = config.patch_layer or self._automatic_layer()
-        roster = replace(roster, profile=config.profile, layer=layer, short_wording=config.short_wording)
+        roster = replace(
+            roster, profile=self._profile_named(config.profile), layer=layer, short_wording=config.short_wording
+        )
 
         warnings += advise(config, self.home.config, self.hosts, self._mcp_servers(roster, warnings))
         self.warnings += sorted(dict.fromkeys(warnings), key=lambda problem: (problem.path, problem.line or 0))
         self.config = data
         return roster
+
+    def _spare_teams(self) -> tuple[TeamPreset, ...]:
+        path = spare_ledger_path(self.home)
+        spare = decode_ledger(read_bytes(path), path) or Ledger()
+        return tuple(team for team in spare.roster.teams if not self.output.is_foreign(team.id))
+
+    def _stray(self, preset_id: str, recorded: Collection[TeamPreset], warnings: list[Problem]) -> TeamPreset:
+        if known := next((team for team in recorded if team.id == preset_id), None):
+            return known
+        message = _('Preset "{id}" is not in the config. It is retired, and its conversations can now only read files.')
+        warnings.append(Problem.at(self.home.config, message.format(id=preset_id)))
+        return TeamPreset(preset_id, preset_id, default_team()["retired_persona"], ("read",), ())
+
+    def _profile_named(self, written: str) -> str:
+        names = [profile.name for profile in self.home.profiles()]
+        alike = (name for name in (*names, "web", "desktop") if name.lower() == written.lower())
+        return written if written in names else next(alike, written)
+
+    def _is_missing(self, profile: Profile) -> bool:
+        """DSH makes its own two at their first start."""
+        return profile.name not in ("web", "desktop") and self.draft.read(profile.manifest) is None
 
     def _resolve(self, config: Config, team_ids: dict[str, str], warnings: list[Problem]) -> list[TeamPreset]:
         teams, persona_bytes = [], 0
@@ -161,7 +197,7 @@ class Plan:
 
     def _mcp_servers(self, roster: Roster, warnings: list[Problem]) -> set[str]:
         def entries(path: Path) -> list[yamltree.Node]:
-            block = self.output.blocks.get(path)
+            block = self.output.blocks.get(self.draft.name_of(path))
             try:
                 return block.others(render.row_ids(roster)).entries if block else []
             except PaodingError as error:
@@ -169,7 +205,7 @@ class Plan:
                 return []
 
         profile = self.home.profile(roster.profile)
-        if profile.name not in ("web", "desktop") and self.draft.read(profile.manifest) is None:
+        if self._is_missing(profile):
             message = _('DSH has no profile "{name}" yet.').format(name=profile.name)
             warnings.append(Problem.at(self.home.config, message))
         shared = entries(self.home.patch)

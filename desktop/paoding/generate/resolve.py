@@ -50,9 +50,7 @@ def resolve_team(team: Team, preset_id: str, home: Home, draft: Draft, warnings:
         )
 
     allow, deny = tools.main_tools(team)
-
-    def main_has(tool: str) -> bool:
-        return tools.grants(allow, tool) and tool not in deny
+    main_has = tools.main_has(team)
 
     roles = [role for role in team.roles if main_has(role.key)]
     pointers = read_skills(name for name in team.skills if name not in team.skills_inline)

@@ -94,6 +94,15 @@ def ledger_path(home: Home) -> Path:
     return home.own_dir / "presets.json"
 
 
+def spare_ledger_path(home: Home) -> Path:
+    """A copy outside the home, by which ids come back the same after an uninstall or the ledger's loss."""
+    return home.state_dir / "presets.json"
+
+
+def was_uninstalled(home: Home) -> bool:
+    return spare_ledger_path(home).exists() and not ledger_path(home).exists()
+
+
 def decode_ledger(data: bytes | None, path: Path) -> Ledger | None:
     """None for a missing or damaged one: ids are then worked out again from the config and the patch file."""
     try:

@@ -25,6 +25,7 @@ from paoding.host.home import Profile
 
 _TIMEOUT = 15
 _MAX_SCRIPT_BYTES = 16_384
+_failures: dict[tuple[Path, str], str] = {}
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Host:
     launcher: Path | None = None  # None: no DSH was found, and the version is assumed
     standard_text: str = ""  # its own `standard` preset, where it can dump one
     is_desktop: bool = False
+    answered: bool = True  # False: the version is the last one that it gave, or assumed
 
     @property
     def generation(self) -> Generation:
@@ -50,6 +52,10 @@ class Hosts:
     cli: Host
     desktop: Host
     warnings: tuple[Problem, ...] = ()
+
+    @property
+    def all_answered(self) -> bool:
+        return all(host.answered for host in self)
 
     def __iter__(self) -> Iterator[Host]:
         return iter(dict.fromkeys((self.cli, self.desktop)))
@@ -107,12 +113,16 @@ def _stamp(launcher: Path) -> str:
 
 def _describe(launcher: Path, ask_again: bool, warnings: list[Problem], *, is_desktop: bool) -> Host:
     answers = _remembered()
-    answer = answers.get(str(launcher))
+    answer, answered = answers.get(str(launcher)), True
     if answer is None or ask_again or answer.stamp != _stamp(launcher):
         try:
+            # One that hangs must not hold up every save.
+            if not ask_again and (failure := _failures.get((launcher, _stamp(launcher)))):
+                raise PaodingError(failure)
             answer = _ask(launcher, answer)
         except PaodingError as error:
-            answer = answer or _Answer("", NEWEST_KNOWN, "")
+            _failures[launcher, _stamp(launcher)] = str(error)
+            answer, answered = answer or _Answer("", NEWEST_KNOWN, ""), False
             message = _("Its version is unknown ({cause}). The presets are made for DSH {version} until it answers.")
             warnings.append(Problem.at(launcher, message.format(cause=error, version=answer.version)))
         else:
@@ -122,7 +132,7 @@ def _describe(launcher: Path, ask_again: bool, warnings: list[Problem], *, is_de
     if not is_known(answer.version):
         message = _("This app does not know DSH {version}. The presets are made as for the nearest version it knows.")
         warnings.append(Problem(message.format(version=answer.version)))
-    return Host(answer.version, launcher, answer.standard_text, is_desktop)
+    return Host(answer.version, launcher, answer.standard_text, is_desktop, answered)
 
 
 def _cache_file() -> Path:

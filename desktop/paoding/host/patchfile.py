@@ -111,7 +111,8 @@ class PatchFile:
         """After a removal: DSH does not boot on a file that holds no list."""
         set_aside = {index for index, line in enumerate(self.lines) if line.startswith(_SET_ASIDE)}
         if self.root.value is not None:
-            return self.without(set_aside)
+            others = self.without(set_aside)
+            return self if any("paoding" in line.lower() for line in others.lines) else others  # some of ours remain
         if set_aside:
             return replace(self, lines=tuple(line.removeprefix(_SET_ASIDE) for line in self.lines))
         return self._spliced(self._document_end(), "[]\n", "")

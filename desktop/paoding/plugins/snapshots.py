@@ -19,7 +19,16 @@ from paoding.base.i18n import _
 from paoding.host.home import Home, Profile
 from paoding.host.trees import copy_tree, remove_tree
 from paoding.plugins import store
-from paoding.plugins.inventory import LOCKFILE, MODULES, WORKSPACE, installed_plugins
+from paoding.plugins.inventory import (
+    LOCKFILE,
+    MODULES,
+    WORKSPACE,
+    Json,
+    bundles_of,
+    installed_plugins,
+    read_json,
+    section,
+)
 
 _FILES = ("package.json", LOCKFILE, WORKSPACE)
 _SPARE_BYTES = 128 * 1024
@@ -47,6 +56,7 @@ class Record(msgspec.Struct, frozen=True):
     plugins: dict[str, Entry]  # as we last left the profile, to notice what others changed since
     workspace: bytes | None
     taken_at: float
+    manifest: Json = {}  # as the upgrade left it
 
 
 @dataclass(frozen=True)
@@ -191,7 +201,18 @@ def changed_since(snapshot: Snapshot, profile: Profile, *, by_pnpm_too: bool = T
     changed = [name for name in names if differs(record.plugins.get(name), now.get(name))]
     if not snapshot.is_unfinished and read_bytes(profile.directory / WORKSPACE) != record.workspace:
         changed.append(WORKSPACE)
+    if not snapshot.is_unfinished and _besides(changed, read_json(profile.manifest)) != _besides(
+        changed, record.manifest
+    ):
+        changed.append(profile.manifest.name)
     return changed
+
+
+def _besides(plugins: list[str], manifest: Json) -> Json:
+    """What a manifest says apart from its dependencies, and apart from whether these plugins are on."""
+    bundles = [name for name in bundles_of(manifest) or () if name not in plugins]
+    dsh = section(manifest, "dsh") | {"profile": section(manifest, "dsh", "profile") | {"bundles": bundles}}
+    return manifest | {"dependencies": None, "dsh": dsh}
 
 
 def discard_finished(home: Home) -> None:

@@ -12,7 +12,7 @@ from paoding.host.processes import CancelledError
 from paoding.plugins import desktop, release_delay, rollback, snapshots, store
 from paoding.plugins.findings import Findings
 from paoding.plugins.install import install
-from paoding.plugins.inventory import WORKSPACE, installed_plugins
+from paoding.plugins.inventory import WORKSPACE, installed_plugins, read_json
 from paoding.plugins.outcomes import Outcome
 from paoding.plugins.plan import Step, changed_meanwhile
 from paoding.plugins.snapshots import Snapshot
@@ -51,12 +51,14 @@ class _Run:
             done = [step, *verify_files(step, snapshot, waiting, allow_young=self._allow_young)]
             with host_lock(step.profile.manifest):
                 release_delay.merge_exceptions(step.profile.directory)
-            plugins, workspace = snapshots.entries(step.profile), read_bytes(step.profile.directory / WORKSPACE)
+            as_left = {
+                "plugins": snapshots.entries(step.profile),
+                "workspace": read_bytes(step.profile.directory / WORKSPACE),
+                "manifest": read_json(step.profile.manifest),
+            }
             doubt = self._starts.verify(step, snapshot)
             changes = tuple(one.change for one in done)
-            self._commit(
-                step.profile, snapshot.updated(status="upgraded", changes=changes, plugins=plugins, workspace=workspace)
-            )
+            self._commit(step.profile, snapshot.updated(status="upgraded", changes=changes, **as_left))
         except (PaodingError, OSError, CancelledError) as error:
             return [self._go_back(step, snapshot, error)]
         except BaseException:
@@ -90,7 +92,9 @@ class _Run:
         if first := self._ways_back.get(profile):
             record = snapshot.record
             changes = first.record.changes + record.changes
-            snapshot = first.updated(changes=changes, plugins=record.plugins, workspace=record.workspace)
+            snapshot = first.updated(
+                changes=changes, plugins=record.plugins, workspace=record.workspace, manifest=record.manifest
+            )
         self._ways_back[profile] = snapshot
         for other in snapshots.all_snapshots(self._home):
             if other.record.profile == profile.name and other.folder != snapshot.folder:

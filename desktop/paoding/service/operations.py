@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from paoding.base.errors import PaodingError, Problem, describe_os_error
+from paoding.base.files import write_atomic
 from paoding.base.i18n import _
 from paoding.base.settings import load_settings
 from paoding.generate import landing, npm_plugin, render
 from paoding.generate.draft import Draft
 from paoding.generate.plan import Plan, starter_config
-from paoding.generate.roster import Roster, TeamPreset
+from paoding.generate.roster import Roster, TeamPreset, ledger_path, spare_ledger_path
 from paoding.host.home import Home
 from paoding.host.installs import Hosts, find_hosts
 from paoding.service.report import CONFIG_ACTIONS, HostInfo, PresetInfo, Report, Request
@@ -31,7 +32,7 @@ class Outcome:
     draft: Draft = field(default_factory=Draft)
     finished: bool = False  # the home is now as the draft has it, even if the config was refused
     was_repair: bool = False
-    worth_retrying: bool = False  # a full disk or a held lock can pass without any file changing
+    worth_retrying: bool = False  # a full disk, a held lock or a silent dsh can pass without any file changing
 
 
 def perform(home: Home, request: Request, *, may_repair: bool = True) -> Outcome:
@@ -77,12 +78,14 @@ def _attempt(outcome: Outcome, home: Home, hosts: Hosts, request: Request, may_r
         if request.action in CONFIG_ACTIONS and (displaced := draft.original(home.config)):
             History(home.state_dir).record(displaced)
         landing.land(changes, home)
-        outcome.worth_retrying = False
-        if plan.config is not None:
-            try:
+        outcome.worth_retrying = not hosts.all_answered
+        try:
+            if plan.config is not None:
                 History(home.state_dir).record(plan.config)
-            except PaodingError as error:
-                plan.warnings += error.problems
+            if plan.wants_something_new:
+                write_atomic(spare_ledger_path(home), draft.read(ledger_path(home)) or b"")
+        except PaodingError as error:
+            plan.warnings += error.problems
     shown = [change for change in changes if home.own_dir not in change.path.parents and change.path.suffix != ".mjs"]
     outcome.report = replace(
         _describe(plan, plan.roster),

@@ -49,7 +49,7 @@ class TeamService:
         self._config_seen: int | None = None
         self._repairs: deque[float] = deque(maxlen=_FIGHT_REPAIRS)
         self._retry_in: float | None = None
-        self._failing = False
+        self._failing, self._last_run = False, 0.0
 
     def start(self) -> None:
         self._thread.start()
@@ -87,8 +87,10 @@ class TeamService:
             if isinstance(message, tuple):
                 request, future, quietly = message
                 future.set_result(self._serve(request, quietly))
-            elif message != _STOP and not self.state.paused and (self._failing or self._inputs.changed()):
-                self._run(Request(), by_user=False)
+            elif message != _STOP and not self.state.paused:
+                is_retry = self._retry_in is not None and time.monotonic() >= self._last_run + self._retry_in
+                if is_retry or self._failing or self._inputs.changed():
+                    self._run(Request(ask_dsh_again=is_retry and not self._failing), by_user=False)
         watcher.stop()
 
     def _serve(self, request: Request, quietly: bool) -> Report:
@@ -119,7 +121,7 @@ class TeamService:
         self._inputs.record(outcome)
         report, before = outcome.report, self.state.report
         # After a failure the files are not as planned, so any event is worth another try.
-        self._failing = not outcome.finished
+        self._failing, self._last_run = not outcome.finished, time.monotonic()
         self._retry_in = min((self._retry_in or _FIRST_RETRY / 2) * 2, _LAST_RETRY) if outcome.worth_retrying else None
         if report.files and outcome.was_repair:
             self._repairs.append(time.monotonic())
@@ -128,10 +130,20 @@ class TeamService:
 
         config = hash(outcome.draft.outcome().get(self.home.config))
         saved, self._config_seen = self._config_seen not in (None, config), config
-        if by_user or saved or report.files or report.errors != (before.errors if before else ()):
+        if (
+            by_user
+            or saved
+            or report.files
+            or report.errors != (before.errors if before else ())
+            or _warns_anew(before, report)
+        ):
             announce.log_report(report)
             if not quietly:
                 self._notify(announce.notice_for(report, outcome.was_repair, self.submit))
         self._publish(report=msgspec.structs.replace(report, diff=""), working=False)
         memory.give_back()
         return report
+
+
+def _warns_anew(before: Report | None, now: Report) -> bool:
+    return before is not None and not set(now.warnings) <= set(before.warnings)

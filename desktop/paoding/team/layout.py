@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import events
 
+from paoding.base.yamltree import parser_for
 from paoding.base.yamlwrite import flow
 
 _COLON = re.compile(r"\s*:")
@@ -64,7 +65,7 @@ class Entry:
 
 def read_layout(text: str) -> Span | None:
     """`text` must be valid YAML. None if it holds no document."""
-    stream = YAML(typ="safe", pure=True).parse(text)
+    stream = parser_for(text).parse(text)
     first = next((event for event in stream if isinstance(event, events.NodeEvent)), None)
     return _read(first, stream, text, {}) if first else None
 

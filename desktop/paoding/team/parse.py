@@ -151,10 +151,10 @@ class _TeamReader:
             for name, item in fields.names("main_agent_remove", node, limits_tools=True).items()
         }
         for name, item in removed.items():
-            if tools.is_pattern(name):
-                message = _('main_agent_remove takes no wildcards, so "{name}" removes nothing. List each tool.')
-                fields.warn(item, message.format(name=name))
-            elif not tools.grants(allowed, name) and name not in team.extra:
+            could_match = tools.is_pattern(name) and any(
+                tools.is_pattern(t) or tools.grants([name], t) for t in allowed
+            )
+            if not (could_match or tools.grants(allowed, name) or name in team.extra):
                 message = _('The main agent has no tool "{name}" to remove.').format(name=name)
                 fields.warn(item, fields.suggest(message, name, allowed))
         team = replace(team, remove=tuple(removed))

@@ -3,7 +3,7 @@
 import fnmatch
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -69,13 +69,26 @@ def role_tools(role: Role) -> tuple[str, ...]:
 
 
 def main_tools(team: Team) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """What the main agent is allowed, and the removed names that a wildcard there would let back in."""
-    removed = _as_the_host_names_them(name for name in team.remove if not is_pattern(name))
+    """What the main agent is allowed, and the removals that a wildcard there could let back in."""
+    removed = _as_the_host_names_them(team.remove)
+    is_removed = _matcher(removed)
     listed = (*(role.key for role in team.roles), *default_team()["main"]["tools"], *team.extra)
-    allow = tuple(name for name in _as_the_host_names_them(listed) if name not in removed)
+    allow = tuple(name for name in _as_the_host_names_them(listed) if not is_removed(name))
     if allow:  # alone, they would hide that nothing else is left
-        allow += tuple(name for name in LINK_TOOLS if name not in (*removed, *allow))
-    return allow, tuple(name for name in removed if grants(allow, name))
+        allow += tuple(name for name in LINK_TOOLS if name not in allow and not is_removed(name))
+    patterns = list(filter(is_pattern, allow))
+    return allow, tuple(name for name in removed if patterns and (is_pattern(name) or grants(patterns, name)))
+
+
+def main_has(team: Team) -> Callable[[str], bool]:
+    is_allowed, is_denied = map(_matcher, main_tools(team))
+    return lambda tool: is_allowed(tool) and not is_denied(tool)
+
+
+def _matcher(names: Sequence[str]) -> Callable[[str], bool]:
+    """`grants`, made quick for hundreds of names."""
+    exact, patterns = set(names), list(filter(is_pattern, names))
+    return lambda tool: tool in exact or grants(patterns, tool)
 
 
 def _as_the_host_names_them(names: Iterable[str]) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from paoding.team.model import CONFIGURABLE_ROLES, Role, Team
 def cards(desk: Desk, meter: Meter) -> list[Card]:
     team, saved = desk.form.team(), TeamForm(desk.session.saved.form, desk.workspace).team()
     present = [*(tool.name for tool in desk.inventory.tools), *(role.key for role in team.roles)]
-    allow, deny = tools.main_tools(team)
+    main_has = tools.main_has(team)
     sizes = meter.team(replace(team, roles=tuple(filter(has_tools, team.roles))))
     model = desk.inventory.default_model
     found = [
@@ -25,7 +25,7 @@ def cards(desk: Desk, meter: Meter) -> list[Card]:
             team.display_name or _("Main agent"),
             _("main agent") if team.display_name else "",
             _("{model}, or as chosen in DSH").format(model=model) if model else _("The model chosen in DSH"),
-            _figures(granted(allow, present) - set(deny), len({*team.skills, *team.skills_inline})),
+            _figures(set(filter(main_has, present)), len({*team.skills, *team.skills_inline})),
             size_text(sizes[MAIN]),
             sizes[MAIN] / meter.stock,
             is_changed=_own_part(team) != _own_part(saved),
@@ -37,7 +37,7 @@ def cards(desk: Desk, meter: Meter) -> list[Card]:
             Card(
                 role.key,
                 role.name or role.key,
-                _("hidden") if role.key not in allow else _("fork") if role.start_mode == "fork" else "",
+                _("hidden") if not main_has(role.key) else _("fork") if role.start_mode == "fork" else "",
                 _model(role),
                 _figures(granted(tools.role_tools(role) if has_tools(role) else (), present), len(skills)),
                 size_text(sizes.get(role.key, 0)),

@@ -83,9 +83,5 @@ class PersonaTab(QWidget):
 
 
 def _main_persona(team: Team) -> str:
-    allow, deny = tools.main_tools(team)
-
-    def has(tool: str) -> bool:
-        return tools.grants(allow, tool) and tool not in deny
-
+    has = tools.main_has(team)
     return personas.main_persona(team, [role for role in team.roles if has(role.key)], has, [], [])

@@ -33,7 +33,7 @@ class ToolsTab(Picker):
         else:
             allow, deny = tools.main_tools(team)
             listed = (*tools.default_team()["main"]["tools"], *team.extra)
-        given = granted(allow, known) - set(deny)
+        given = granted(allow, known) - granted(deny, known)
         by_wildcard = given - set(allow)
         # Whatever is listed here or in the file stays in view, so that it can be ticked again.
         saved = TeamForm(desk.session.saved.form, desk.workspace)
