@@ -54,3 +54,15 @@ def describe_os_error(error: OSError, path: Path | None = None) -> Problem:
     }
     place = path or error.filename
     return Problem(advice.get(error.errno or 0, error.strerror or str(error)), str(place) if place else None)
+
+
+def explained(error: Exception) -> PaodingError:
+    """For a worker that must outlive any failure. A fault of ours is also logged."""
+    if isinstance(error, PaodingError):
+        return error
+    if isinstance(error, OSError):
+        return PaodingError(describe_os_error(error))
+    import logging
+
+    logging.getLogger(__name__).error("Unexpected failure", exc_info=error)
+    return PaodingError(_("Paoding Desktop failed unexpectedly ({cause}). The log has details.").format(cause=error))

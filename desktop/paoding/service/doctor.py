@@ -1,6 +1,5 @@
 """The doctor at work in the background, one job at a time. It does nothing until asked."""
 
-import logging
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,14 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from paoding.base.errors import PaodingError, describe_os_error
+from paoding.base.errors import explained
 from paoding.base.i18n import _
 from paoding.doctor import wording
 from paoding.doctor.model import Diagnosis, Fix, Result
 from paoding.host.home import Home
 from paoding.host.processes import CancelledError
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -98,14 +95,8 @@ class DoctorService:
             job()
         except CancelledError:
             self._set(message=_("Stopped before every check had run."))
-        except PaodingError as error:
-            self._set(message=str(error), failed=True)
-        except OSError as error:
-            self._set(message=str(describe_os_error(error)), failed=True)
         except Exception as error:
-            log.exception("The doctor failed")
-            message = _("Paoding Desktop failed unexpectedly ({cause}). The log has details.")
-            self._set(message=message.format(cause=error), failed=True)
+            self._set(message=str(explained(error)), failed=True)
         self._set(activity="", can_undo=last_backup(self.home) is not None)
 
     def _check(self) -> Diagnosis:

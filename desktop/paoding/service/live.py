@@ -1,6 +1,5 @@
 """The bridge and the links to running hosts. Until a host appears, all that runs here is a watch on a few folders."""
 
-import logging
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterable
@@ -9,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from paoding.base.errors import PaodingError, describe_os_error
+from paoding.base.errors import explained
 from paoding.base.i18n import _
 from paoding.host.home import Home
 from paoding.live import discovery, profiles
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from paoding.service.live_features import LiveFeatures
     from paoding.service.live_host import LinkedHost
 
-log = logging.getLogger(__name__)
 
 _LOOK, _STOP = "look", "stop"
 
@@ -198,11 +196,6 @@ def _problem_of(work: Callable[[], object]) -> str:
     """Empty if it succeeds. The service must outlive any failure, a fault of ours included."""
     try:
         work()
-    except PaodingError as error:
-        return str(error)
-    except OSError as error:
-        return str(describe_os_error(error))
     except Exception as error:
-        log.exception("Unexpected failure")
-        return _("Paoding Desktop failed unexpectedly ({cause}). The log has details.").format(cause=error)
+        return str(explained(error))
     return ""

@@ -1,6 +1,5 @@
 """Keeps a home's presets in step with its config, on one worker thread."""
 
-import logging
 import queue
 import threading
 import time
@@ -12,8 +11,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from paoding.base import memory
-from paoding.base.errors import Problem
-from paoding.base.i18n import _
+from paoding.base.errors import explained
 from paoding.host.home import Home
 from paoding.service import announce
 from paoding.service.inputs import Inputs
@@ -21,8 +19,6 @@ from paoding.service.notices import Notice
 from paoding.service.operations import Outcome, perform
 from paoding.service.report import Report, Request
 from paoding.service.watcher import DEBOUNCE, POLL_INTERVAL, Watcher
-
-log = logging.getLogger(__name__)
 
 _FIRST_RETRY, _LAST_RETRY = 2, 300
 _FIGHT_REPAIRS, _FIGHT_SECONDS = 6, 30
@@ -105,11 +101,7 @@ class TeamService:
         try:
             return perform(self.home, request, may_repair=may_repair)
         except Exception as error:  # the watcher must outlive a fault of ours
-            log.exception("Unexpected failure")
-            problem = Problem(
-                _("Paoding Desktop failed unexpectedly ({cause}). The log has details.").format(cause=error)
-            )
-            return Outcome(Report(str(self.home.root), str(self.home.config), errors=(problem,)))
+            return Outcome(Report(str(self.home.root), str(self.home.config), errors=explained(error).problems))
 
     def _run(self, request: Request, *, by_user: bool, quietly: bool = False) -> Report:
         self._publish(working=True)

@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import logging
 import sys
 import threading
 from collections.abc import Callable
@@ -11,12 +10,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from paoding.base.errors import PaodingError, describe_os_error
-from paoding.base.i18n import _
+from paoding.base.errors import PaodingError, explained
 
 # Work that parses starts this long after a window opens, so that the two do not slow each other down.
 AFTER_PAINTING_MS = 40
-log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 
@@ -42,14 +39,8 @@ class Jobs(QObject):
         def in_background() -> None:
             try:
                 outcome = partial(done, work())
-            except PaodingError as error:
-                outcome = partial(failed, error)
-            except OSError as error:
-                outcome = partial(failed, PaodingError(describe_os_error(error)))
             except Exception as error:  # or the page would wait for ever
-                log.exception("Unexpected failure")
-                message = _("Paoding Desktop failed unexpectedly ({cause}). The log has details.")
-                outcome = partial(failed, PaodingError(message.format(cause=error)))
+                outcome = partial(failed, explained(error))
             with contextlib.suppress(RuntimeError):  # the widget is gone
                 self._finished.emit(outcome)
 
