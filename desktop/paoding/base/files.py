@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from typing import Any
 
 from paoding.base.errors import PaodingError, Problem, describe_os_error
 from paoding.base.i18n import _
@@ -105,3 +106,18 @@ def write_atomic(path: Path, data: bytes) -> None:
             staged.unlink(missing_ok=True)
     except OSError as error:
         raise PaodingError(describe_os_error(error, path)) from error
+
+
+def read_json_or_none(path: Path) -> Any:
+    """None for a file that is missing or broken: the doctor is the one to say which."""
+    try:
+        return json.loads(decode(read_bytes(path) or b"", path))
+    except (PaodingError, ValueError, RecursionError):
+        return None
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """What stands under these keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

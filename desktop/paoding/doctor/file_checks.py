@@ -10,7 +10,7 @@ from pathlib import Path
 
 from paoding.base import yamltree
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import decode
+from paoding.base.files import decode, dig
 from paoding.base.i18n import _
 from paoding.doctor import surgery
 from paoding.doctor.exam import Exam
@@ -21,7 +21,6 @@ from paoding.generate.block import BEGIN, END
 from paoding.generate.draft import Draft
 from paoding.host.generations import is_known
 from paoding.host.home import Profile
-from paoding.inventory.rows import bundle_names, bundle_patches, dig
 from paoding.inventory.servers import settings_fault
 from paoding.plugins.inventory import read_json
 
@@ -126,7 +125,7 @@ def default_preset(exam: Exam) -> Iterator[Finding]:
 
 def _exists(exam: Exam, profile: Profile, preset: str) -> bool:
     """When in doubt it does: the default is the user's choice."""
-    bundled = (path for name in bundle_names(profile) for path in bundle_patches(profile, name))
+    bundled = profile.bundle_patches(*profile.bundles())
     as_directory = exam.hosts.of(profile).generation.presets == "directories"
     with contextlib.suppress(PaodingError):
         if as_directory and exam.draft.read(exam.home.presets_dir / preset / "agent.cordis.yml") is not None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import decode
+from paoding.base.files import decode, dig
 from paoding.base.i18n import _
 from paoding.doctor import surgery
 from paoding.doctor.exam import Exam
@@ -18,7 +18,6 @@ from paoding.generate import overrides
 from paoding.generate.draft import Draft
 from paoding.host.home import Profile
 from paoding.host.trial import Complaint
-from paoding.inventory.rows import bundle_patches, dig
 
 HOST_SCOPE = "@deepseek-ai/"
 
@@ -74,7 +73,7 @@ def _plugins(exam: Exam, profile: Profile) -> Iterator[Suspect]:
             continue
         names = {name}
         with contextlib.suppress(PaodingError):
-            rows = (row for path in bundle_patches(profile, name) for row, _ in surgery.parts(exam.draft.patch(path)))
+            rows = (row for path in profile.bundle_patches(name) for row, _ in surgery.parts(exam.draft.patch(path)))
             names |= {row["id"].text or name for row in rows if row["name"].text}
         yield Suspect(
             _('the plugin "{name}"').format(name=name),

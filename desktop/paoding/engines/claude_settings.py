@@ -38,8 +38,7 @@ def settings_for(turn: Turn) -> dict[str, Any]:
 
 
 def _list(value: object, *keys: str) -> list[str]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+    value = files.dig(value, *keys)
     return [entry for entry in value if isinstance(entry, str)] if isinstance(value, list) else []
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paoding.base import places
+from paoding.base.files import dig, read_json_or_none
 from paoding.base.settings import Settings
 
 PATCH_NAME = "cordis.patch.yml"
@@ -31,6 +32,19 @@ class Profile:
     @property
     def patch(self) -> Path:
         return self.directory / PATCH_NAME
+
+    def bundles(self) -> list[str]:
+        listed = dig(read_json_or_none(self.manifest), "dsh", "profile", "bundles")
+        return [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
+
+    def bundle_patches(self, *bundles: str) -> list[Path]:
+        patches = []
+        for package in (self.directory / "node_modules" / name for name in bundles):
+            named = dig(read_json_or_none(package / "package.json"), "dsh", "bundle", "patch")
+            patches += [
+                package / one for one in (named if isinstance(named, list) else [named]) if isinstance(one, str)
+            ]
+        return patches
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,11 @@
 """The throw-away home of a trial boot: a profile's code, without its credentials or its MCP servers."""
 
-import contextlib
 import json
 import os
 import re
 from pathlib import Path
-from typing import Any
 
-from paoding.base.errors import PaodingError
-from paoding.base.files import decode, read_bytes, real_path
+from paoding.base.files import read_json_or_none, real_path
 from paoding.host.home import Home, Profile
 from paoding.host.trees import copy_tree, link_target, make_link
 
@@ -75,7 +72,7 @@ def _copy_profile(original: Path, copy: Path, replacements: Path | None) -> None
 
 def _serve_the_web_app(root: Path, copy: Profile) -> list[str]:
     """Only the web app starts without a terminal or a task, and says when it is ready. Returns the bundles."""
-    manifest = _json(copy.manifest)
+    manifest = read_json_or_none(copy.manifest)
     try:
         bundles = [str(name) for name in manifest["dsh"]["profile"]["bundles"]]
     except (KeyError, TypeError):
@@ -88,12 +85,7 @@ def _serve_the_web_app(root: Path, copy: Profile) -> list[str]:
 
 
 def _bundle_patches(copy: Profile, bundles: list[str]) -> list[Path]:
-    patches = []
-    for name in bundles:
-        package = copy.directory / "node_modules" / name
-        with contextlib.suppress(KeyError, TypeError):
-            named = _json(package / "package.json")["dsh"]["bundle"]["patch"]
-            patches += [Path(os.path.normpath(package / one)) for one in ([named] if isinstance(named, str) else named)]
+    patches = (Path(os.path.normpath(patch)) for patch in copy.bundle_patches(*bundles))
     return [patch for patch in patches if patch.is_relative_to(copy.directory)]
 
 
@@ -111,10 +103,3 @@ def _overwrite(root: Path, path: Path, data: bytes) -> None:
                     copy_tree(real_path(entry), folder / entry.name)
     path.unlink()
     path.write_bytes(data)
-
-
-def _json(path: Path) -> Any:
-    try:
-        return json.loads(decode(read_bytes(path) or b"", path))
-    except (PaodingError, ValueError, RecursionError):
-        return {}

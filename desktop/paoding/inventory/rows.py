@@ -1,13 +1,9 @@
 """The rows that a profile runs: its bundles' patches, then its own patch, then the home's."""
 
-import json
 import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import decode, read_bytes
+from paoding.base.files import read_bytes
 from paoding.base.yamltree import Node
 from paoding.host import layers
 from paoding.host.home import Home, Profile
@@ -20,7 +16,7 @@ _PRESET_ROW = re.compile(r"""name: *["']?@deepseek-ai/dsh-agent-preset["']?\s"""
 
 def profile_rows(home: Home, profile: Profile, problems: list[Problem]) -> list[layers.Row]:
     """A layer that cannot be read goes into `problems`, and the others still count."""
-    bundled = (path for name in bundle_names(profile) for path in bundle_patches(profile, name))
+    bundled = profile.bundle_patches(*profile.bundles())
     entries: list[Node] = []
     for path in (*bundled, profile.patch, home.patch):
         try:
@@ -32,32 +28,6 @@ def profile_rows(home: Home, profile: Profile, problems: list[Problem]) -> list[
             problems += error.problems
     names = {entry["id"].text: entry["name"].text for entry in entries if entry["name"].text}
     return layers.compose(entries, [row | {"name": names.get(row["id"])} for row in _BASE])
-
-
-def bundle_names(profile: Profile) -> list[str]:
-    bundles = dig(read_json(profile.manifest), "dsh", "profile", "bundles")
-    return [name for name in bundles if isinstance(name, str)] if isinstance(bundles, list) else []
-
-
-def bundle_patches(profile: Profile, name: str) -> Iterator[Path]:
-    package = profile.directory / "node_modules" / name
-    named = dig(read_json(package / "package.json"), "dsh", "bundle", "patch")
-    return (package / one for one in (named if isinstance(named, list) else [named]) if isinstance(one, str))
-
-
-def dig(value: Any, *keys: str) -> Any:
-    """What stands under these keys, or None."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def read_json(path: Path) -> Any:
-    """None for a file that is missing or broken: the doctor is the one to say which."""
-    try:
-        return json.loads(decode(read_bytes(path) or b"", path))
-    except (PaodingError, ValueError, RecursionError):
-        return None
 
 
 def _is_preset(text: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from paoding.base import yamltree
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import decode, read_bytes
+from paoding.base.files import decode, dig, read_bytes, read_json_or_none
 from paoding.host.generations import Generation
 from paoding.host.home import Home, Profile
 from paoding.host.installs import Hosts
@@ -18,7 +18,7 @@ from paoding.host.skills import find_skill, skill_roots
 from paoding.inventory import builtin, servers
 from paoding.inventory.answers import remembered
 from paoding.inventory.model import Inventory, Model, Provider, Skill, SkillRoot, ToolGroup, Workspace
-from paoding.inventory.rows import dig, profile_rows, read_json
+from paoding.inventory.rows import profile_rows
 from paoding.inventory.servers import Server
 from paoding.team.parse import parse_config, workspace_path
 
@@ -100,7 +100,7 @@ def _models(listed: Any, usual_efforts: tuple[str, ...] = ()) -> tuple[Model, ..
 
 
 def _workspaces(home: Home) -> Iterator[Workspace]:
-    stored = read_json(home.root / "storages" / "workspace.json")
+    stored = read_json_or_none(home.root / "storages" / "workspace.json")
     table, order = dig(stored, "tables", "workspaces"), dig(stored, "global", "workspaceIds")
     if isinstance(table, dict):
         for key in dict.fromkeys((*map(str, order if isinstance(order, list) else ()), *table)):

@@ -1,7 +1,6 @@
 """Which profiles have the bridge, and which could."""
 
 import contextlib
-import json
 
 from paoding.base.errors import PaodingError
 from paoding.base.files import read_bytes
@@ -28,13 +27,6 @@ def with_bridge(home: Home) -> list[Profile]:
 
 def eligible(home: Home) -> list[Profile]:
     """Those that serve the web app. DSH makes `web` on its first start, so that one need not exist yet."""
-    serving = [profile for profile in home.profiles() if _serves_web_app(profile)]
+    serving = [profile for profile in home.profiles() if _WEB_APP in profile.bundles()]
     web = home.profile("web")
     return serving if web.manifest.exists() else [web, *serving]
-
-
-def _serves_web_app(profile: Profile) -> bool:
-    try:
-        return _WEB_APP in json.loads(read_bytes(profile.manifest) or b"{}")["dsh"]["profile"]["bundles"]
-    except (PaodingError, ValueError, KeyError, TypeError):
-        return False
