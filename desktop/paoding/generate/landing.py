@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from paoding.base import files
@@ -15,6 +15,7 @@ from paoding.host.lock import host_lock
 from paoding.host.processes import is_running
 
 _LOCK_TIMEOUT = 60
+_ATTEMPTS = 3
 
 
 class ChangedMeanwhileError(PaodingError):
@@ -45,6 +46,14 @@ def land(changes: Sequence[Change], home: Home) -> None:
         _expect({change.path: change.after for change in changes})
     for folder in {change.path.parent for change in changes if change.after is None}:
         _remove_if_empty(folder, home)
+
+
+def retry_if_changed(plan_and_land: Callable[[], None]) -> None:
+    for _attempt in range(_ATTEMPTS - 1):
+        with contextlib.suppress(ChangedMeanwhileError):
+            plan_and_land()
+            return
+    plan_and_land()
 
 
 def clear_leftovers(home: Home) -> None:

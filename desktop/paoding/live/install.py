@@ -20,7 +20,6 @@ from paoding.host.trial_home import build_trial_home
 from paoding.live import bridge, profiles
 from paoding.live.discovery import ROW_ID, hosts_dir
 
-_ATTEMPTS = 3
 _CHECK_TIMEOUT = 60
 
 
@@ -113,18 +112,16 @@ def _switched_off(patch: PatchFile) -> bool:
 
 
 def _change(home: Home, edit: Callable[[Draft], None]) -> None:
+    def attempt() -> None:
+        edit(draft := Draft())
+        patches = b"".join(draft.read(profile.patch) or b"" for profile in {*home.profiles(), home.profile("web")})
+        for folder in home.own_dir.glob(bridge.FOLDER_PATTERN):
+            for path in folder.iterdir() if folder.name.encode() not in patches else ():
+                draft.write(path, None)
+        landing.land(draft.changes(), home)
+
     with landing.write_lock(home):
-        for attempt in range(1, _ATTEMPTS + 1):
-            edit(draft := Draft())
-            patches = b"".join(draft.read(profile.patch) or b"" for profile in {*home.profiles(), home.profile("web")})
-            for folder in home.own_dir.glob(bridge.FOLDER_PATTERN):
-                for path in folder.iterdir() if folder.name.encode() not in patches else ():
-                    draft.write(path, None)
-            with (
-                contextlib.suppress(landing.ChangedMeanwhileError) if attempt < _ATTEMPTS else contextlib.nullcontext()
-            ):
-                landing.land(draft.changes(), home)
-                return
+        landing.retry_if_changed(attempt)
 
 
 def _ask_dsh(home: Home, profile: Profile, patch: PatchFile) -> None:

@@ -19,8 +19,6 @@ from paoding.service.report import CONFIG_ACTIONS, HostInfo, PresetInfo, Report,
 from paoding.team.history import History
 from paoding.team.parse import parse_config
 
-_ATTEMPTS = 3
-
 
 class _ConflictError(PaodingError):
     pass
@@ -41,13 +39,7 @@ def perform(home: Home, request: Request, *, may_repair: bool = True) -> Outcome
     try:
         hosts = find_hosts(load_settings(), ask_again=request.ask_dsh_again)
         with contextlib.nullcontext() if request.dry_run else landing.write_lock(home):
-            for attempt in range(1, _ATTEMPTS + 1):
-                try:
-                    _attempt(outcome, home, hosts, request, may_repair)
-                    break
-                except landing.ChangedMeanwhileError:
-                    if attempt == _ATTEMPTS:
-                        raise
+            landing.retry_if_changed(lambda: _attempt(outcome, home, hosts, request, may_repair))
     except PaodingError as error:
         outcome.report = replace(_failed(outcome.report, *error.problems), conflict=isinstance(error, _ConflictError))
     except OSError as error:
