@@ -12,7 +12,6 @@ from paoding.base import yamlwrite
 from paoding.base.errors import PaodingError
 from paoding.live import bridge, install
 from paoding.live.discovery import running_hosts
-from paoding.service.live import remove_bridge
 from support.live_model import SIDE_REPLY
 from support.live_rig import Rig, booted, served, watching
 from support.model import Call
@@ -62,7 +61,7 @@ def test_removal_restores_every_byte(box, unasked, patch):
     install.install(box.home)
     install.keep_current(box.home)
     assert box.files() == installed
-    assert remove_bridge(box.home) == ["web"]
+    assert install.remove(box.home) == ["web"]
     assert box.files() == before
     assert not box.home.own_dir.exists()
 

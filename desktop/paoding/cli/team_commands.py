@@ -77,10 +77,10 @@ def prune(options: argparse.Namespace) -> int:
 
 
 def uninstall(options: argparse.Namespace) -> int:
+    from paoding.live import install
     from paoding.plugins import snapshots
     from paoding.service import control
     from paoding.service.instance import sole_instance
-    from paoding.service.live import remove_bridge
     from paoding.service.operations import perform
     from paoding.service.report import Request
 
@@ -92,7 +92,7 @@ def uninstall(options: argparse.Namespace) -> int:
     with sole_instance(home, wait=20) as is_sole:
         if not is_sole:
             raise PaodingError(_("Paoding Desktop is still running. Quit it and try again."))
-        had_bridge = remove_bridge(home)
+        had_bridge = install.remove(home)
         report = perform(home, Request("uninstall")).report
         if not report.errors:
             snapshots.discard_finished(home)

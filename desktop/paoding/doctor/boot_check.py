@@ -28,7 +28,7 @@ _DISPENSABLE = "session-title-llm"
 
 
 def boot(exam: Exam) -> Iterator[Finding]:
-    for profile in exam.profiles or [exam.home.profile("web")]:
+    for profile in exam.profiles_or_web:
         host = exam.hosts.of(profile)
         if host.launcher is None:
             yield Finding.say("skipped", _("There is no DSH to start."))

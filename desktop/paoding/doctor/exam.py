@@ -66,6 +66,11 @@ class Exam:
         return [profile for profile in self.home.profiles() if profile.manifest.exists() or profile.patch.exists()]
 
     @property
+    def profiles_or_web(self) -> list[Profile]:
+        """DSH makes `web` on its first start."""
+        return self.profiles or [self.home.profile("web")]
+
+    @property
     def patches(self) -> list[Path]:
         return [*(profile.patch for profile in self.profiles), self.home.patch]
 
@@ -80,7 +85,7 @@ class Exam:
 
     def secrets(self) -> list[str]:
         found = secrets_in_environment()
-        for profile in self.profiles or [self.home.profile("web")]:
+        for profile in self.profiles_or_web:
             found += secrets_in(profile_rows(self.home, profile, []))
         for path in self.patches:  # rows that are switched off, and files that only parse once mended
             with contextlib.suppress(PaodingError):

@@ -89,7 +89,7 @@ def _manifest(exam: Exam, profile: Profile) -> Iterator[Finding]:
 
 def mcp_rows(exam: Exam) -> Iterator[Finding]:
     """A trial start leaves MCP rows out, so it cannot notice that DSH would refuse one."""
-    for profile in exam.profiles or [exam.home.profile("web")]:
+    for profile in exam.profiles_or_web:
         for suspect in suspects(exam, profile):
             if suspect.fix and (fault := settings_fault(suspect.row)):
                 message = _("DSH cannot load {what}: {cause}").format(what=suspect.title, cause=fault)
@@ -98,7 +98,7 @@ def mcp_rows(exam: Exam) -> Iterator[Finding]:
 
 def default_preset(exam: Exam) -> Iterator[Finding]:
     reported = set()
-    for profile in exam.profiles or [exam.home.profile("web")]:
+    for profile in exam.profiles_or_web:
         host = exam.hosts.of(profile)
         preset = defaults.current_default(exam.draft, exam.home, profile, host)
         if preset is None or preset in _SHIPPED_PRESETS or _exists(exam, profile, preset):

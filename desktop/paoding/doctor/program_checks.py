@@ -30,7 +30,7 @@ def node_and_pnpm(exam: Exam) -> Iterator[Finding]:
             yield Finding.say("ok", f"Node {output_of([node, '--version'], user_environment()).strip()} · {node}")
     except PaodingError as error:
         yield Finding.say("warning", _("{program} does not run: {cause}").format(program=node, cause=error))
-    for profile in exam.profiles or [exam.home.profile("web")]:
+    for profile in exam.profiles_or_web:
         try:
             found = pnpm.find_pnpm(profile, exam.settings)
             fits = found.fits(pnpm.recorded_store(profile))

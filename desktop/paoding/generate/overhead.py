@@ -28,8 +28,8 @@ class Meter:
     def __init__(self, host_version: str, short_wording: bool, other_tools: Mapping[str, int]) -> None:
         """`other_tools` gives the schema bytes of the MCP and plugin tools that the host has."""
         roles = generation_of(host_version).roles
+        # A measured host of the same kind stands in for any other.
         measured_on = next(version for version in _recorded() if generation_of(version).roles == roles)
-        self.is_exact_host = measured_on == host_version  # otherwise the nearest measured host stands in
         self._sizes = _recorded()[measured_on]["short" if short_wording else "full"]
         others = {name: size for name, size in other_tools.items() if name not in self._sizes["schemas"]}
         self._schemas: dict[str, int] = others | self._sizes["schemas"]

@@ -13,7 +13,7 @@ from paoding.base.errors import PaodingError, describe_os_error
 from paoding.base.i18n import _
 from paoding.base.settings import Settings
 from paoding.host.home import Home, Profile
-from paoding.host.installs import Host, Hosts, find_hosts
+from paoding.host.installs import find_hosts
 from paoding.host.processes import redact
 from paoding.plugins import check_programs, parallel, store, versions
 from paoding.plugins.check_git import check_git
@@ -25,10 +25,6 @@ from paoding.plugins.pnpm import find_pnpm
 
 if TYPE_CHECKING:
     from paoding.plugins.registries import Registries
-
-
-def host_of(profile: Profile, hosts: Hosts) -> Host:
-    return hosts.desktop if profile.is_desktop else hosts.cli
 
 
 def check(home: Home, settings: Settings) -> Findings:
@@ -109,7 +105,7 @@ class _Checker:
         return offer_of(found, plugin, answer, self._host_version(plugin))
 
     def _host_version(self, plugin: Plugin) -> str:
-        return host_of(plugin.profile, self._hosts.result()).version
+        return self._hosts.result().of(plugin.profile).version
 
 
 def _or_failure(found: Finding, job: Callable[[], Finding]) -> Finding:

@@ -12,7 +12,6 @@ from paoding.host.home import Home, Profile
 from paoding.host.installs import Host, find_hosts
 from paoding.host.processes import redact
 from paoding.plugins import desktop
-from paoding.plugins.check import host_of
 from paoding.plugins.environment import command_line
 from paoding.plugins.findings import Finding
 from paoding.plugins.inventory import Plugin, install_record, installed_plugins
@@ -63,7 +62,7 @@ def make_plan(home: Home, settings: Settings, findings: Iterable[Finding]) -> Pl
             pnpm, plugins = prepared[profile]
             if finding.name not in plugins:
                 raise changed_meanwhile()
-            steps.append(_step(finding, plugins[finding.name], host_of(profile, hosts), pnpm))
+            steps.append(_step(finding, plugins[finding.name], hosts.of(profile), pnpm))
         except PaodingError as error:
             refusals.append(Outcome(finding, "refused", str(error)))
     waits = any(step.profile.is_desktop for step in steps) and desktop.is_running()

@@ -28,13 +28,6 @@ if TYPE_CHECKING:
 _LOOK, _STOP = "look", "stop"
 
 
-def remove_bridge(home: Home) -> list[str]:
-    """From every profile, for `paoding uninstall`. Returns their names. Do not call it holding the write lock."""
-    from paoding.live import install
-
-    return install.remove(home)
-
-
 class LiveService:
     """Every method returns at once. The callbacks are called from any thread."""
 
