@@ -15,7 +15,7 @@ from paoding.doctor.model import Finding, Status
 from paoding.doctor.rehearsal import rehearse
 from paoding.doctor.suspects import HOST_SCOPE, Suspect, own_row, suspects
 from paoding.host.home import Profile
-from paoding.host.trial import DEADLINE_SECONDS, Complaint, Trial
+from paoding.host.trial import DEADLINE_SECONDS, DISPENSABLE_ROW, Complaint, Trial
 
 FIRST_DEADLINE = DEADLINE_SECONDS
 _SHORTEST_DEADLINE = 15
@@ -23,8 +23,6 @@ _MOST_ROUNDS = 12
 _CAUSE_LIMIT = 300
 # A trial has no keys and no network, so a plugin that complains like this may be fine in real use.
 _BY_THE_TRIAL = re.compile(r"api.?key|_key\b|credential|_token\b|access.token|ECONNREFUSED|fetch failed", re.I)
-# It only names conversations, and the 0.1.5 build on PyPI cannot start with it.
-_DISPENSABLE = "session-title-llm"
 
 
 def boot(exam: Exam) -> Iterator[Finding]:
@@ -142,8 +140,8 @@ class _Search:
         for also_off in ((), self._open_suspects()):
             trial = self._trial(also_off)
             for complaint in trial.complaints:
-                if complaint.subject == _DISPENSABLE:
-                    return _Culprit(own_row(self.profile, _DISPENSABLE), _cause(trial, complaint), True, "warning")
+                if complaint.subject == DISPENSABLE_ROW:
+                    return _Culprit(own_row(self.profile, DISPENSABLE_ROW), _cause(trial, complaint), True, "warning")
         return None
 
     def _by_halving(self) -> _Culprit | None:

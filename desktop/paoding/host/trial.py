@@ -18,6 +18,8 @@ from paoding.host import processes
 from paoding.host.home import Home, Profile
 from paoding.host.trial_home import build_trial_home
 
+# It only names conversations, and the 0.1.5 build on PyPI cannot start with it.
+DISPENSABLE_ROW = "session-title-llm"
 DEADLINE_SECONDS = 60.0
 LINGER_SECONDS = 1.5  # a plugin can bring the host down from a timer, after it said that it was ready
 _READY = "dsh web: http"

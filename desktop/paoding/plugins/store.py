@@ -49,7 +49,7 @@ def save(path: Path, content: object) -> None:
 def exclusive(home: Home, name: str, timeout: float) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    home.state_dir.mkdir(parents=True, exist_ok=True)
+    home.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         held = FileLock(home.state_dir / f"{name}.lock").acquire(timeout)
     except Timeout as error:

@@ -13,8 +13,6 @@ from paoding.plugins.plan import Step
 from paoding.plugins.snapshots import Snapshot
 
 START_SECONDS = trial.DEADLINE_SECONDS
-# It only names conversations, and the 0.1.5 build on PyPI cannot start with it.
-_NOT_ON_TRIAL = ("session-title-llm",)
 _QUOTED_CHARACTERS = 400
 
 
@@ -34,7 +32,7 @@ class StartVerifier:
             step.host.launcher,
             self._home,
             step.profile,
-            disabled_rows=_NOT_ON_TRIAL,
+            disabled_rows=(trial.DISPENSABLE_ROW,),
             environment=step.pnpm.launch.environment() | {MARK: snapshot.mark},
             cancel=self._cancel,
         )

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from paoding.base.bundled import preset_data
@@ -22,12 +22,6 @@ def templates() -> dict[str, str]:
         "research": _("Only web and repository search"),
         "full": _("Every built-in role, and every MCP tool for the main agent"),
     }
-
-
-def granted(allow: Collection[str], names: Iterable[str]) -> set[str]:
-    """Those of `names` that a tool list gives. Quick enough for hundreds of each at every click."""
-    listed, patterns = set(allow), [name for name in allow if tools.is_pattern(name)]
-    return {name for name in names if name in listed or (patterns and tools.grants(patterns, name))}
 
 
 def has_tools(role: Role) -> bool:
@@ -125,7 +119,7 @@ class TeamForm:
         changed, team = _with_both_shells(names, on), self.team()
         extra = set(team.extra) - (set() if on else changed)
         given = tools.main_tools(replace(team, extra=tuple(extra), remove=()))[0]
-        covered = granted(given, (name for name in changed if not tools.is_pattern(name)))
+        covered = tools.granted(given, (name for name in changed if not tools.is_pattern(name)))
         if on:
             extra, remove = extra | (changed - covered), set(team.remove) - _with_both_shells(changed, on=False)
         else:

@@ -147,7 +147,7 @@ class _TeamReader:
         fields, node = self._fields, self._section.get("main_agent_remove")
         allowed, _denied = tools.main_tools(team)
         removed = {
-            self._spelled(name): item
+            tools.usual_spelling(name): item
             for name, item in fields.names("main_agent_remove", node, limits_tools=True).items()
         }
         for name, item in removed.items():
@@ -191,8 +191,7 @@ class _TeamReader:
         return {fold(name) for name in names} & set(CONFIGURABLE_ROLES)
 
     def _is_free_name(self, key: str, entry: Node) -> bool:
-        reserved = {*tools.host_tools(), *tools.default_team()["roles"], "true", "false", "null"}
-        if fold(key) in reserved or key.startswith("mcp__"):
+        if tools.is_reserved(key):
             message = _('"{role}" is a reserved name, so a role of your own cannot have it.').format(role=key)
             self._fields.refuse(entry, self._fields.suggest(message, key, set(CONFIGURABLE_ROLES) & {fold(key)}))
         elif not re.fullmatch(r"[\w-]{1,64}", key, re.ASCII):
@@ -245,14 +244,11 @@ class _TeamReader:
             ),
         )
 
-    def _spelled(self, name: str) -> str:
-        known = name.lower() in tools.host_tools() or name.lower() in tools.default_team()["roles"]
-        return name.lower() if known else name
-
     def _tool_list(self, key: str, node: Node | None, *, limits_tools: bool = False) -> tuple[str, ...]:
         known = [*tools.host_tools(), *self._role_keys]
         listed = {
-            self._spelled(name): item for name, item in self._fields.names(key, node, limits_tools=limits_tools).items()
+            tools.usual_spelling(name): item
+            for name, item in self._fields.names(key, node, limits_tools=limits_tools).items()
         }
         for name, item in listed.items():
             self._lines.setdefault(name, item.line)
@@ -273,7 +269,7 @@ class _TeamReader:
         for skill, entry in fields.entries("skills", self._section.get("skills")).items():
             self._lines.setdefault(skill, entry.line)
             for written, item in fields.names(skill, entry).items():
-                role = self._spelled(written)
+                role = tools.usual_spelling(written)
                 if role in roles:
                     by_role.setdefault(role, []).append(skill)
                 else:

@@ -3,7 +3,7 @@
 import fnmatch
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from typing import Any
 
@@ -85,7 +85,11 @@ def main_has(team: Team) -> Callable[[str], bool]:
     return lambda tool: is_allowed(tool) and not is_denied(tool)
 
 
-def _matcher(names: Sequence[str]) -> Callable[[str], bool]:
+def granted(allow: Collection[str], names: Iterable[str]) -> set[str]:
+    return set(filter(_matcher(allow), names))
+
+
+def _matcher(names: Collection[str]) -> Callable[[str], bool]:
     """`grants`, made quick for hundreds of names."""
     exact, patterns = set(names), list(filter(is_pattern, names))
     return lambda tool: tool in exact or grants(patterns, tool)

@@ -9,7 +9,7 @@ from paoding.gui.team.desk import Desk
 from paoding.gui.team.parts import size_text
 from paoding.gui.team.picture import Card
 from paoding.team import tools
-from paoding.team.edits import TeamForm, granted, has_tools
+from paoding.team.edits import TeamForm, has_tools
 from paoding.team.model import CONFIGURABLE_ROLES, Role, Team
 
 
@@ -39,7 +39,7 @@ def cards(desk: Desk, meter: Meter) -> list[Card]:
                 role.name or role.key,
                 _("hidden") if not main_has(role.key) else _("fork") if role.start_mode == "fork" else "",
                 _model(role),
-                _figures(granted(tools.role_tools(role) if has_tools(role) else (), present), len(skills)),
+                _figures(tools.granted(tools.role_tools(role) if has_tools(role) else (), present), len(skills)),
                 size_text(sizes.get(role.key, 0)),
                 sizes.get(role.key, 0) / meter.stock,
                 is_changed=role not in saved.roles or skills != saved.role_skills.get(role.key, ()),

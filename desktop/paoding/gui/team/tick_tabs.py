@@ -9,7 +9,7 @@ from paoding.gui.team.parts import size_text
 from paoding.gui.team.picker import Choice, Group, Picker
 from paoding.inventory.model import Tool
 from paoding.team import tools
-from paoding.team.edits import TeamForm, granted
+from paoding.team.edits import TeamForm
 from paoding.team.model import Role
 
 _NOTE_LIMIT = 300
@@ -33,7 +33,7 @@ class ToolsTab(Picker):
         else:
             allow, deny = tools.main_tools(team)
             listed = (*tools.default_team()["main"]["tools"], *team.extra)
-        given = granted(allow, known) - granted(deny, known)
+        given = tools.granted(allow, known) - tools.granted(deny, known)
         by_wildcard = given - set(allow)
         # Whatever is listed here or in the file stays in view, so that it can be ticked again.
         saved = TeamForm(desk.session.saved.form, desk.workspace)
@@ -77,7 +77,7 @@ class ToolsTab(Picker):
 
     def _about_other(self, name: str, known: set[str]) -> str:
         if tools.is_pattern(name):
-            return _("Wildcard. Matches now: {n}").format(n=len(granted([name], known)))
+            return _("Wildcard. Matches now: {n}").format(n=len(tools.granted([name], known)))
         return _("Delegates to this role") if name in known else _("Not found. It works once DSH has it.")
 
     def _tick(self, names: list[str], on: bool) -> None:
