@@ -11,4 +11,4 @@ PACKAGES = {
 
 def command(engine):
     package = PACKAGES[engine]
-    return node_tools._from_npm(f"{engine}-{package.rpartition('@')[2]}", package) / ".bin" / engine
+    return node_tools.from_npm(f"{engine}-{package.rpartition('@')[2]}", package) / ".bin" / engine

@@ -11,7 +11,7 @@ NODE = "24"
 PNPM = {"10": "10.34.11", "11.7": "11.7.0", "11": "11.29.2", "12": "12.31.0"}
 
 
-def _from_npm(name, package):
+def from_npm(name, package):
     def install(folder):
         command = ["npm", "install", "--prefix", folder, "--no-audit", "--no-fund", "--silent", package]
         subprocess.run(command, check=True, env=programs.INSTALL_ENV)
@@ -21,17 +21,17 @@ def _from_npm(name, package):
 
 def node():
     package = f"node-{sys.platform}-{'x64' if platform.machine() == 'x86_64' else 'arm64'}"
-    return _from_npm(f"node-{NODE}", f"{package}@{NODE}") / package / "bin" / "node"
+    return from_npm(f"node-{NODE}", f"{package}@{NODE}") / package / "bin" / "node"
 
 
 def pnpm(line):
-    return _from_npm(f"pnpm-{PNPM[line]}", f"pnpm@{PNPM[line]}") / ".bin" / "pnpm"
+    return from_npm(f"pnpm-{PNPM[line]}", f"pnpm@{PNPM[line]}") / ".bin" / "pnpm"
 
 
 def corepack():
-    return _from_npm("corepack-0.34", "corepack@0.34") / ".bin" / "corepack"
+    return from_npm("corepack-0.34", "corepack@0.34") / ".bin" / "corepack"
 
 
 def semver():
     """The version that DSH 0.2.1 carries."""
-    return _from_npm("semver-7.8.5", "semver@7.8.5") / "semver"
+    return from_npm("semver-7.8.5", "semver@7.8.5") / "semver"
