@@ -67,7 +67,7 @@ def test_the_board_follows_flags_opens_and_cancels(qtbot, stage, service):
     with mock.patch.object(window, "confirm", return_value=True):
         board.cancel_all.click()
         qtbot.waitUntil(board.clear.isEnabled, **PATIENT)
-        assert not stage.live_children()
+        qtbot.waitUntil(lambda: not stage.live_children(), **PATIENT)
         board.clear.click()
         qtbot.waitUntil(lambda: not board.tree.topLevelItemCount(), **PATIENT)
 

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from paoding.base import places
@@ -76,3 +76,9 @@ def labelled(name: object, text: object) -> str:
 
 def listed(items: Iterable[str]) -> str:
     return _(", ").join(items)
+
+
+def capped(lines: Sequence[str], limit: int) -> list[str]:
+    """The first lines, and a count of the rest."""
+    rest = len(lines) - limit
+    return [*lines[:limit], _("…and {n} more").format(n=rest)] if rest > 0 else list(lines)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QSystemTrayIcon
 
 from paoding.base.errors import Problem
-from paoding.base.i18n import _
+from paoding.base.i18n import _, capped
 from paoding.gui import icons, status
 from paoding.gui.actions import TeamActions
 from paoding.gui.widgets import (
@@ -138,5 +138,4 @@ class OverviewPage(Page):
 
 
 def _listed(problems: tuple[Problem, ...]) -> str:
-    more = [_("…and {n} more").format(n=len(problems) - _LISTED)] if problems[_LISTED:] else []
-    return "\n".join([*(f"•  {problem.brief()}" for problem in problems[:_LISTED]), *more])
+    return "\n".join(capped([f"•  {problem.brief()}" for problem in problems], _LISTED))

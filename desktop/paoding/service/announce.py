@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from paoding.base.errors import problem_lines
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _, capped, ngettext
 from paoding.service.notices import Action, Notice
 from paoding.service.report import Report, Request
 
@@ -29,10 +29,10 @@ def notice_for(report: Report, was_repair: bool, submit: Callable[[Request], obj
         action = Action(_("Switch off the dsh-paoding plugin"), lambda: submit(Request("disable-plugin")))
     if report.errors:
         kept = [_("The last good presets stay in place.")] if report.presets else []
-        body = "\n".join(_first([problem.brief() for problem in report.errors]) + kept)
+        body = "\n".join(capped([problem.brief() for problem in report.errors], _LINES) + kept)
         return Notice(_("The team was not updated"), body, is_error=True, action=action, details=details)
     title = _("Team updated") if report.summary else _("The team is unchanged")
-    lines = _first(list(report.summary))
+    lines = capped(report.summary, _LINES)
     if warnings := report.warnings:
         # One in the config is more likely to be from this save than one about the machine.
         first = next((problem for problem in warnings if problem.path == report.config), warnings[0])
@@ -44,9 +44,3 @@ def notice_for(report: Report, was_repair: bool, submit: Callable[[Request], obj
         action=action,
         details=details,
     )
-
-
-def _first(lines: list[str]) -> list[str]:
-    if len(lines) <= _LINES:
-        return lines
-    return [*lines[: _LINES - 1], _("…and {n} more").format(n=len(lines) - _LINES + 1)]

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from paoding.base.i18n import _
+from paoding.base.i18n import capped
 from paoding.gui import icons
 from paoding.gui.widgets import Panel, TextBox, button, label, row
 
@@ -73,9 +73,7 @@ class DiffView(TextBox):
         self._highlighter = _DiffHighlighter(self.document())
 
     def show_diff(self, diff: str) -> None:
-        lines = diff.splitlines()
-        more = [_("…and {n} more").format(n=len(lines) - _DIFF_LINES)] if lines[_DIFF_LINES:] else []
-        self.setPlainText("\n".join((*lines[:_DIFF_LINES], *more)))
+        self.setPlainText("\n".join(capped(diff.splitlines(), _DIFF_LINES)))
 
 
 class _DiffHighlighter(QSyntaxHighlighter):

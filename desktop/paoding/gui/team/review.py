@@ -9,7 +9,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from paoding.base.errors import PaodingError
-from paoding.base.i18n import _
+from paoding.base.i18n import _, capped
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.jobs import AFTER_PAINTING_MS
 from paoding.gui.team.parts import Dialog, DiffView
@@ -81,9 +81,8 @@ class ReviewDialog(Dialog):
         if not report.errors:
             lines += [f"•  {line}" for line in report.summary] or [_("No agent changes.")]
         lines += [_("Warning: {problem}").format(problem=problem.brief()) for problem in report.warnings]
-        more = [_("…and {n} more").format(n=len(lines) - _LISTED)] if lines[_LISTED:] else []
         self.headline.setText(headline)
-        self.summary.setPlainText("\n".join((*lines[:_LISTED], *more)))
+        self.summary.setPlainText("\n".join(capped(lines, _LISTED)))
         rows = sum(1 + self.fontMetrics().horizontalAdvance(line) // self.summary.width() for line in lines[:_ROWS])
         self.summary.setFixedHeight((min(rows, _ROWS) + 1) * self.fontMetrics().lineSpacing())
 
