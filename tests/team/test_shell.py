@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 import pytest
+import shiboken6
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from paoding.base import i18n
@@ -21,9 +23,10 @@ def tray(box, qtbot):
     qtbot.waitUntil(lambda: bool(tray.shell and tray.shell.actions.make_default.isEnabled()), timeout=60_000)
     yield tray
     tray.stop()
-    tray.shell.window.hide()
-    tray.shell.window.deleteLater()
-    tray.shell = None
+    # Qt objects that outlive the application crash the interpreter on its way out.
+    for widget in (tray.shell.window, tray.icon, tray.icon.contextMenu(), tray.shell, tray):
+        widget.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     update_settings(language="system")
     i18n.reload_language()
 
@@ -63,3 +66,11 @@ def test_a_new_language_rebuilds_the_menu_and_keeps_unsaved_work(tray, qtbot):
     qtbot.waitUntil(lambda: tray.icon.contextMenu().actions()[-1].text() == "退出")
     tray.shell.show("team")
     assert tray.shell.window.page("team") is page and page.has_unsaved_changes()
+
+
+def test_the_screen_outlives_the_window_that_a_new_language_replaces(tray):
+    screen, old = QApplication.primaryScreen(), tray.shell.window
+    old.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    tray.shell._window = None
+    assert shiboken6.isValid(screen) and not shiboken6.ownedByPython(screen)

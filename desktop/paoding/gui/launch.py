@@ -106,7 +106,7 @@ class Tray(QObject):
 
         # Queued even within this thread, so that no widget is rebuilt under its own handler.
         self._changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
-        self.shell = Shell(self.icon, self._menu, self._notifier, services)
+        self.shell = Shell(self.icon, self._notifier, services)
 
     def _refresh(self) -> None:
         if self.shell:

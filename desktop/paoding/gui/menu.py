@@ -24,7 +24,6 @@ class TrayMenu:
         quit: Callable[[], None],
     ) -> None:
         self._services = services
-        menu.clear()
         menu.setToolTipsVisible(True)
         self._status = menu.addAction("", lambda: show("overview"))
         self._detail = menu.addAction("", lambda: show("overview"))

@@ -23,9 +23,9 @@ _PAGE_OF_TOPIC = {"team": "overview", "updates": "updates", "bridge": "live"}
 
 
 class Shell(QObject):
-    def __init__(self, tray: QSystemTrayIcon, menu: QMenu, notifier: Notifier, services: Services) -> None:
+    def __init__(self, tray: QSystemTrayIcon, notifier: Notifier, services: Services) -> None:
         super().__init__()
-        self._tray, self._qmenu, self._notifier, self._services = tray, menu, notifier, services
+        self._tray, self._notifier, self._services = tray, notifier, services
         self._window: MainWindow | None = None
         self._kept_team_page: TeamPage | None = None
         appearance.apply(cast(QApplication, QApplication.instance()))
@@ -79,7 +79,11 @@ class Shell(QObject):
 
     def _build_menu(self) -> None:
         self.actions = TeamActions(self._services.team, self._notifier.send)
+        # A new one each time: after `QMenu.clear`, PySide deletes the actions that we still refer to a second time.
+        old, self._qmenu = self._tray.contextMenu(), QMenu()
         self.menu = TrayMenu(self._qmenu, self._services, self.actions, self.show, self.quit)
+        self._tray.setContextMenu(self._qmenu)
+        old.deleteLater()
         self.refresh()
 
     def _translate(self) -> None:

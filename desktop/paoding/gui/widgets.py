@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QDesktopServices, QFontDatabase, QIcon, QPalette
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QAction, QDesktopServices, QFontDatabase, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import (
     QCheckBox,
     QFrame,
@@ -185,3 +185,8 @@ def confirm(parent: QWidget | None, question: str, consequence: str, verb: str) 
     box.button(QMessageBox.StandardButton.Cancel).setIcon(QIcon())  # the other button has none
     box.exec()
     return box.clickedButton() is go_ahead
+
+
+def size_to_fit(window: QWidget, width: int, height: int) -> None:
+    # Never `window.screen()`: PySide then counts the screen as the window's, and deletes it along with the window.
+    window.resize(QSize(width, height).boundedTo(QGuiApplication.primaryScreen().availableSize()))

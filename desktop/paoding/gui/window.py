@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from paoding.base.i18n import _
 from paoding.gui.pages import PageEntry
+from paoding.gui.widgets import size_to_fit
 
 _SIDEBAR_STYLE = """
 QListWidget { padding: 10px 8px; outline: 0; border: none; background: palette(base); }
@@ -29,7 +30,7 @@ class MainWindow(QWidget):
     def __init__(self, entries: list[PageEntry]) -> None:
         super().__init__()
         self.setWindowTitle("Paoding Desktop")
-        self.resize(QSize(1040, 700).boundedTo(self.screen().availableSize()))
+        size_to_fit(self, 1040, 700)
         self._entries, self._pages = entries, dict[str, QWidget]()
         self._sidebar = QListWidget()
         self._sidebar.setFrameShape(QFrame.Shape.NoFrame)

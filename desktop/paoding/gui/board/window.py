@@ -1,6 +1,6 @@
 """The board. It looks at the children ten times a second, and only while it is in view and one is at work."""
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
@@ -8,7 +8,7 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.gui.board.tree import Tree
 from paoding.gui.live.parts import Errand, bring_forward
-from paoding.gui.widgets import TextBox, button, confirm, heading, label, page_layout, row
+from paoding.gui.widgets import TextBox, button, confirm, heading, label, page_layout, row, size_to_fit
 from paoding.live.children.model import Child
 from paoding.service import children_remote
 from paoding.service import children_wording as wording
@@ -23,7 +23,7 @@ class Transcript(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Transcript: {title}").format(title=wording.title(child)))
-        self.resize(QSize(760, 600).boundedTo(self.screen().availableSize()))
+        size_to_fit(self, 760, 600)
         self.text = TextBox(_("Transcript"))
         self.text.setPlaceholderText(_("Loading…"))
         self._reading = Errand()
@@ -42,7 +42,7 @@ class Board(QWidget):
     def __init__(self, live: LiveService) -> None:
         super().__init__()
         self.setWindowTitle(_("Sub-agent board"))
-        self.resize(QSize(1100, 620).boundedTo(self.screen().availableSize()))
+        size_to_fit(self, 1100, 620)
         self._live, self._children = live, live.children
         self._timer = QTimer(self, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)

@@ -64,7 +64,7 @@ class SideQuestionPopup(QWidget):
         column.addWidget(self.answer, 1)
         column.addLayout(actions)
         column.addLayout(asking)
-        area = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
+        area = (QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()).availableGeometry()
         self.resize((QSize(29, 25) * self.fontMetrics().height()).boundedTo(area.size() * 0.9))
         frame = self.fontMetrics().height() * 2
         self.move(area.bottomRight() - QPoint(self.width() + _SCREEN_MARGIN, self.height() + _SCREEN_MARGIN + frame))
