@@ -8,7 +8,8 @@ const message = (text, source) => ({ id: randomUUID(), role: 'user', content: bl
 
 export function children(ctx) {
   const runs = new Map() // by the app's key and, once it is known, by the child's id
-  const denials = new Map() // by child id: they hold when someone else continues the child
+  // By child id. They hold when someone else continues the child, and outlive a reload of the bridge.
+  const denials = (globalThis[Symbol.for('paoding.denials')] ??= new Map())
   const promised = new Map() // reports that the app owes, with what to say if it leaves first
   const subagents = () => ctx.get('subagents')
   const mountsPresets = () => Boolean(subagents().getProvider('spawn')?.capabilities.agentPreset)
@@ -29,6 +30,10 @@ export function children(ctx) {
     if (denials.has(agent.id)) withhold(agent, denials.get(agent.id))
   })
   ctx.on('subagent/end', ({ id }) => runs.get(id)?.ended.resolve())
+  // The host would resume it with the permission that it started with, which its caller may no longer have.
+  ctx.tools.guard(({ name, arguments: args }) =>
+    name === 'send_message' && denials.has(args?.agent_id) && !ctx.agents.get(args.agent_id)
+      ? 'This child has ended. Use subagent_control, or start a new one.' : undefined)
 
   /** Resolves to `{result, dispose}`. Without a `result`, the host itself reports to the parent. */
   async function begin(spec, parent, signal) {
@@ -97,6 +102,7 @@ export function children(ctx) {
       promised.set(notice.key, notice)
     },
     tell,
+    owes: ({ sessionId }) => [...promised.values()].some((notice) => notice.sessionId === sessionId),
 
     /** A child's own messages, whether it is running or on disk. */
     async transcript({ sessionId }) {

@@ -53,6 +53,7 @@ export function operations(ctx, link) {
       const session = describe(ctx, agent)
       return {
         session,
+        planning: Boolean(ctx.get('sessionProjections').snapshot(agent.session, ['plan']).values.plan?.active),
         route: session.parent ? agent.session.requestHeader()?.config : selection().selectionFor(agent).current,
         workspaceId: workspaces().list().find((workspace) => workspace.sessionIds.includes(sessionId))?.id ?? '',
         messages: messages.slice(Math.max(messages.length - tail, 0)),

@@ -155,6 +155,15 @@ def test_fresh_keeps_folder_model_permission_and_preset_and_waits(rig, service):
     assert rig.host.rpc("session/modelCatalog")["default"] == default
 
 
+@pytest.mark.parametrize(("preset", "planning"), [("", True), ("minimal", False)])
+def test_fresh_stays_in_plan_mode_where_the_preset_has_one(rig, preset, planning):
+    old = rig.create()
+    rig.type(old, "/plan")
+    rig.talk("think first", old)
+    new = FreshStart(rig.home, rig.client, old, preset).run().conversation
+    assert rig.context(new.id).planning == planning
+
+
 def test_fresh_on_a_named_preset_and_from_one_that_cannot_compact(rig, service):
     old = rig.talk(preset="minimal")
     kind, text = rig.type(old, "/fresh nonsense")

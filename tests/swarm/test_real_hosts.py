@@ -230,6 +230,17 @@ def test_no_child_of_a_read_only_caller_can_write(stage, service):
     assert not list(folder.glob("denied-*")) and not any(child.written for child in children(service))
 
 
+def test_send_message_cannot_revive_a_child_that_has_wider_permission(stage, service):
+    session = stage.open("orchestrator")
+    stage.rig.type(session, "/permission danger-full-access")
+    stage.call(session, "swarm_run", goal="revive", tasks=slices("a"))
+    (child,) = children(service)
+    wait_for(lambda: not stage.live_children())
+    stage.rig.type(session, "/permission read-only")
+    answer = stage.call(session, "send_message", agent_id=child.session, message="write something")
+    assert "This child has ended" in answer.result
+
+
 def test_bad_arguments_start_nothing_and_say_what_is_valid(stage, service):
     session, routed = stage.open(), {"prompt": "p", "description": "d"}
     for tool, args, said in (

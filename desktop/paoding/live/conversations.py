@@ -23,6 +23,7 @@ class Context(msgspec.Struct, frozen=True, rename="camel"):
     route: dict[str, Any]
     workspace_id: str
     messages: list[Message]
+    planning: bool = False
 
 
 def read_context(client: HostClient, session_id: str, **limits: int) -> Context:

@@ -118,6 +118,8 @@ class FreshStart:
         self.client.op("select", sessionId=new_id, route=old.route)
         if read_context(self.client, new_id, tail=0).session.permission != old.session.permission:
             self._command(new_id, f"/permission {old.session.permission}")
+        if old.planning:
+            self._command(new_id, "/plan")
         if old.session.title:
             with contextlib.suppress(HostError):  # otherwise DSH names it after the notes
                 self.client.rpc("session/rename", request={"sessionId": new_id, "title": old.session.title})
@@ -149,7 +151,8 @@ class FreshStart:
             now = read_context(self.client, self.session_id, tail=1)
             if now.session.running or now.session.queued or now.messages != summarised.messages[-1:]:
                 return _("It has messages that are not in the summary.")
-            if any(one["running"] and one["parent"] == self.session_id for one in self.client.op("sessions")):
+            working = any(one["running"] and one["parent"] == self.session_id for one in self.client.op("sessions"))
+            if working or self.client.op("owes", sessionId=self.session_id):
                 return _("Its sub-agents are still working.")
             self.client.op("archive", sessionId=self.session_id)
         except HostError as error:

@@ -11,7 +11,7 @@ import msgspec
 
 from paoding.engines.model import Permission, Progress
 from paoding.live.children.model import DSH, Child, Round, State
-from paoding.live.client import Cancel, HostClient, HostError
+from paoding.live.client import Cancel, CancelledError, HostClient, HostError
 
 _HOST_IS_FULL = "ACTIVATION_LIMIT_REACHED"
 _RETRY_SECONDS = 0.25  # DSH's own children share the cap, and nothing tells us when one of those ends
@@ -46,6 +46,8 @@ class Turn:
         while not self._stop.is_set():
             try:
                 self._follow()
+                break
+            except CancelledError:
                 break
             except HostError as error:
                 # A sub-agent that waited for a place could be waiting for its own.
