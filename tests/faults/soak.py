@@ -28,8 +28,8 @@ from support.waiting import wait_for
 
 # The wait for an editor to finish is cut, or it alone would take eight minutes.
 HURRIED_TRAY = """
-from paoding.service import team_service
-team_service.DEBOUNCE = 0.002
+from paoding.service import team_service, watcher
+team_service.DEBOUNCE = watcher.DEBOUNCE = 0.002
 from paoding.cli.main import main
 main([])
 """
