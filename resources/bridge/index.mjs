@@ -45,8 +45,12 @@ function start(ctx, config) {
   route('/api/paoding.link', async (request) => {
     const wanted = await request.json()
     return jsonLines(request, async (send, signal) => {
+      if (link.isStale(wanted.pid)) {
+        link.close()
+        await new Promise(setImmediate) // its children are abandoned first
+      }
       const sessions = ops.sessions()
-      const closed = link.open((item) => send({ item }), signal)
+      const closed = link.open((item) => send({ item }), signal, wanted.pid)
       const listeners = relay(ctx, link, wanted)
       link.send({ kind: 'hello', clashes, sessions, hasTools: Boolean(config.tools) })
       await closed

@@ -1,8 +1,12 @@
 // The stream from this host to the app, and the calls that wait for the app's reply.
 import { randomUUID } from 'node:crypto'
 
+// A request's signal stops working once the request is garbage, so it is held for as long as we answer it.
+const answering = new Set()
+
 /** A response of JSON lines: whatever `work` sends, then `{value}` or `{error}`. The signal says that the reader left. */
 export function jsonLines(request, work) {
+  answering.add(request)
   const left = new AbortController()
   const signal = AbortSignal.any([request.signal, left.signal])
   const body = new ReadableStream({
@@ -14,6 +18,7 @@ export function jsonLines(request, work) {
         .then((value) => send({ value: value ?? null }))
         .catch((error) => send({ error: { code: String(error?.code ?? ''), message: String(error?.message ?? error) } }))
         .then(() => left.signal.aborted || stream.close())
+        .finally(() => answering.delete(request))
     },
     cancel: () => left.abort(),
   })
@@ -37,11 +42,21 @@ export class Link {
     return Boolean(this.#app)
   }
 
+  /** A busy host can miss that a socket has closed. Whether the link is that of a process that has left it. */
+  isStale(newcomer) {
+    if (!this.#app?.pid) return false
+    try {
+      return this.#app.pid === newcomer || !process.kill(this.#app.pid, 0)
+    } catch (error) {
+      return error.code === 'ESRCH'
+    }
+  }
+
   /** Resolves when either side has gone. */
-  open(send, signal) {
+  open(send, signal, pid) {
     if (this.#app) throw new Error('another Paoding Desktop is linked to this host')
     const { promise, resolve } = Promise.withResolvers()
-    const app = (this.#app = { send, end: resolve })
+    const app = (this.#app = { send, pid, end: resolve })
     const leave = () => this.#app === app && this.close()
     if (signal.aborted) leave()
     else signal.addEventListener('abort', leave)

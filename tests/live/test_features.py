@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import subprocess
 import threading
 import uuid
@@ -16,6 +17,7 @@ from paoding.live.messages import transcript
 from paoding.live.model import Conversation
 from paoding.service import live_host
 from support.live_model import SIDE_REPLY, SUMMARY, TOO_LONG
+from support.live_rig import served
 from support.model import MAIN_REPLY, Call
 from support.sandbox import PAODING
 from support.waiting import wait_for
@@ -307,3 +309,20 @@ def test_live_models_are_passed_on_and_no_proxy_is_used(rig, service, monkeypatc
     assert "low" in next(model for model in providers[0].models if model.id == "deepseek-v4-pro").efforts
     monkeypatch.setitem(rig.box.env, "NO_PROXY", "")
     assert [host["pid"] for host in rig.box.json("bridge")["hosts"]] == [rig.client.address.pid]
+
+
+def test_a_link_that_the_host_wrongly_thinks_open_gives_way_but_a_living_ones_does_not(rig):
+    def link_as(pid):
+        messages = rig.client._items("paoding.link", {"events": [], "signals": [], "pid": pid}, Cancel())
+        assert next(messages)["kind"] == "hello"
+        return messages
+
+    with subprocess.Popen(["sleep", "60"]) as other_app:
+        wait_for(lambda: "not running" in rig.type(rig.create(), "/btw")[1], "the last link to close")
+        held = link_as(other_app.pid)
+        with pytest.raises(HostError, match="another Paoding Desktop"):
+            link_as(os.getpid())
+        other_app.kill()
+    with served(rig.home) as service:
+        assert len(service.live.state.hosts) == 1
+    held.close()

@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import json
+import os
 import socket
 import threading
 import uuid
@@ -101,7 +102,7 @@ class HostClient:
         return self._items("paoding.op", {"op": name, "args": args}, cancel)
 
     def listen(self, cancel: Cancel, **wanted: object) -> Generator[Any, None, None]:
-        return self._items("paoding.link", wanted, cancel)
+        return self._items("paoding.link", wanted | {"pid": os.getpid()}, cancel)
 
     def _items(self, route: str, body: object, cancel: Cancel) -> Generator[Any, None, None]:
         with contextlib.closing(self._lines(route, body, cancel)) as lines:
