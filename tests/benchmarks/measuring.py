@@ -4,10 +4,25 @@ import contextlib
 import os
 import statistics
 import tempfile
+import time
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 from support.sandbox import Sandbox
+
+TRAY, COMMAND, IN_DSH = "tray", "command", "in DSH"
+
+
+class Row(NamedTuple):
+    """A line of the table. Each pair is (at the usual size, at ten times that), in `unit`; None where none applies."""
+
+    what: str
+    through: str
+    ours: tuple
+    baseline: str = ""
+    theirs: tuple = (None, None)
+    unit: str = "ms"
 
 
 @contextlib.contextmanager
@@ -18,6 +33,12 @@ def scratch_user():
             yield box
 
 
-def median_ms(sample, runs):
-    """`sample()` returns seconds."""
-    return statistics.median(sample() for _ in range(runs)) * 1000
+def elapsed_ms(action):
+    started = time.perf_counter()
+    action()
+    return (time.perf_counter() - started) * 1000
+
+
+def median_ms(action, runs=5, prepare=lambda: None):
+    """`prepare` runs before each `action`, untimed."""
+    return statistics.median((prepare(), elapsed_ms(action))[1] for _run in range(runs))
