@@ -1,5 +1,6 @@
 // Running a sub-agent for the app and telling it what the child does. A child lives as long as its stream is read.
 import { randomUUID } from 'node:crypto'
+import { keepEnded, newChildId, withhold } from './limits.mjs'
 
 const MOUNTING = 'paoding-preset'
 const LONGEST_ARGUMENT = 1000
@@ -8,8 +9,6 @@ const message = (text, source) => ({ id: randomUUID(), role: 'user', content: bl
 
 export function children(ctx) {
   const runs = new Map() // by the app's key and, once it is known, by the child's id
-  // By child id. They hold when someone else continues the child, and outlive a reload of the bridge.
-  const denials = (globalThis[Symbol.for('paoding.denials')] ??= new Map())
   const promised = new Map() // reports that the app owes, with what to say if it leaves first
   const subagents = () => ctx.get('subagents')
   const mountsPresets = () => Boolean(subagents().getProvider('spawn')?.capabilities.agentPreset)
@@ -20,20 +19,17 @@ export function children(ctx) {
     return agent
   }
 
+  const runOf = (agent) => runs.get(agent.options.paodingRun ?? agent.id)
+
+  keepEnded(ctx, runOf)
   ctx.on('agent/created', ({ agent }) => {
-    const run = runs.get(agent.options.paodingRun ?? agent.id)
-    if (run) {
-      runs.set((run.id = agent.id), run)
-      denials.set(agent.id, run.deny)
-      follow(agent, run.send)
-    }
-    if (denials.has(agent.id)) withhold(agent, denials.get(agent.id))
+    const run = runOf(agent)
+    if (!run) return
+    runs.set((run.id = agent.id), run)
+    withhold(agent, run.deny)
+    follow(agent, run.send)
   })
   ctx.on('subagent/end', ({ id }) => runs.get(id)?.ended.resolve())
-  // The host would resume it with the permission that it started with, which its caller may no longer have.
-  ctx.tools.guard(({ name, arguments: args }) =>
-    name === 'send_message' && denials.has(args?.agent_id) && !ctx.agents.get(args.agent_id)
-      ? 'This child has ended. Use subagent_control, or start a new one.' : undefined)
 
   /** Resolves to `{result, dispose}`. Without a `result`, the host itself reports to the parent. */
   async function begin(spec, parent, signal) {
@@ -45,9 +41,9 @@ export function children(ctx) {
     }
     const agentOptions = { ...spec.route, paodingRun: spec.key, paodingRole: spec.role }
     const request = { parent, prompt: blocks(spec.prompt), agentOptions, ...(preset && { agentPreset: preset }), ...(persona && { persona }) }
-    const provider = spec.fork ? 'fork' : 'spawn'
-    if (service.startActivation) return service.startActivation({ provider, label, delivery: 'caller', signal, request })
-    if (spec.continuable) return resident((await service.startContinuable({ provider, label, signal, request })).childId)
+    const provider = spec.fork ? 'fork' : 'spawn', saved = { provider, label, signal, request, childId: newChildId() }
+    if (service.startActivation) return service.startActivation({ ...saved, delivery: 'caller' })
+    if (spec.continuable) return resident((await service.startContinuable(saved)).childId)
     if (preset && !service.getProvider(MOUNTING)) service.registerProvider({ name: MOUNTING, capabilities: { agentOptions: true }, start: startOnPreset })
     return service.start(preset ? MOUNTING : provider, { ...request, label, signal })
   }
@@ -145,15 +141,6 @@ function follow(agent, send) {
   })
   on('session/event', (session, { type, data }) => {
     if (session === agent.session && type === 'turn/end') send({ type: 'end', reason: data.reason })
-  })
-}
-
-// The host's `restrict` cannot name a tool that is absent, or that joins the agent's own scope later.
-function withhold(agent, names) {
-  agent.ctx.tools.guard(({ name }) => (names.includes(name) ? `${name} is not one of this agent's tools` : undefined))
-  agent.ctx.on('system-prompt/assemble', async (_, __, next) => {
-    const prompt = await next(), given = ({ name }) => !names.includes(name.replace(/^tool:/, ''))
-    return { ...prompt, tools: prompt.tools.filter(given), sections: prompt.sections.filter(given) }
   })
 }
 

@@ -14,16 +14,17 @@ const warn = (ctx, error) => ctx.logger.warn(`${name}: ${error?.message ?? error
 // An older host will not boot if a row throws or waits for a service, so this one does neither.
 export function apply(root, config) {
   root.inject(SERVICES, (ctx) => {
-    let unloaded = false
-    ctx.effect(() => () => { unloaded = true })
-    // Other plugins go first: whoever comes second to a name fails, and only we are ready for that.
-    Promise.allSettled([ctx.get('loader')?.await()])
-      .then(() => unloaded || start(ctx, config))
-      .catch((error) => warn(root, error))
+    start(ctx, config).catch((error) => warn(root, error))
   })
 }
 
-function start(ctx, config) {
+async function start(ctx, config) {
+  let unloaded = false
+  ctx.effect(() => () => { unloaded = true })
+  const crew = children(ctx) // at once, because it guards saved children
+  // Other plugins go first: whoever comes second to a name fails, and only we are ready for that.
+  await Promise.allSettled([ctx.get('loader')?.await()])
+  if (unloaded) return
   const link = new Link(config.offline)
   ctx.effect(() => () => link.close())
   const clashes = [
@@ -31,7 +32,6 @@ function start(ctx, config) {
     ...offer('tool', config.tools, (spec) => registerTool(ctx, link, spec)),
   ]
   if (config.refusal && !clashes.some((clash) => clash.name === config.refusal.instead)) turnAway(ctx, link, config.refusal)
-  const crew = children(ctx)
   const ops = { ...operations(ctx, link), ...crew.operations, clashes: () => clashes }
   const route = (path, fetch) => ctx.connection.fetch.register({ path, methods: ['POST'], requestBody: 'buffered', fetch })
 

@@ -49,7 +49,9 @@ class Stage:
         return [f"partial-{job} ", self.gate, f"done-{job}"]
 
     def open(self, preset="standard"):
-        session = self.rig.create(preset)
+        return self.adopt(self.rig.create(preset))
+
+    def adopt(self, session):
         self._due[session] = []
         return session
 
@@ -90,12 +92,17 @@ def _jobs(request):
     return re.findall(r"job:([a-z0-9]+)", request.conversation)
 
 
-@contextlib.contextmanager
-def swarm_rig(root, version, config=""):
+def swarm_user(root, version, config=""):
     box = Sandbox(root)
     box.install_dsh(version)
     box.save_config(config or "main_agent_extra: []\n")
     box.run("apply")
     box.run("bridge", "install", "--tools")
+    return box
+
+
+@contextlib.contextmanager
+def swarm_rig(root, version, config=""):
+    box = swarm_user(root, version, config)
     with booted(version, box.home.root) as host:
         yield Rig(box, host)

@@ -233,9 +233,10 @@ def test_no_child_of_a_read_only_caller_can_write(stage, service):
 def test_send_message_cannot_revive_a_child_that_has_wider_permission(stage, service):
     session = stage.open("orchestrator")
     stage.rig.type(session, "/permission danger-full-access")
-    stage.call(session, "swarm_run", goal="revive", tasks=slices("a"))
+    stage.call(session, "subagent_routed", prompt="job:a", description="d", continuable=True, run_in_background=False)
     (child,) = children(service)
     wait_for(lambda: not stage.live_children())
+    stage.rig.settle(session)
     stage.rig.type(session, "/permission read-only")
     answer = stage.call(session, "send_message", agent_id=child.session, message="write something")
     assert "This child has ended" in answer.result
