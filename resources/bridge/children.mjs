@@ -7,7 +7,7 @@ const LONGEST_ARGUMENT = 1000
 const blocks = (text) => [{ type: 'text', text }]
 const message = (text, source) => ({ id: randomUUID(), role: 'user', content: blocks(text), source })
 
-export function children(ctx) {
+export function children(ctx, link) {
   const runs = new Map() // by the app's key and, once it is known, by the child's id
   const promised = new Map() // reports that the app owes, with what to say if it leaves first
   const subagents = () => ctx.get('subagents')
@@ -78,12 +78,14 @@ export function children(ctx) {
       const left = new Promise((resolve) => stopped.addEventListener('abort', resolve))
       for (const name of [spec.key, spec.resume].filter(Boolean)) runs.set(name, run)
       send({ type: 'accepted' })
+      const unwatch = link.watch(() => stop.abort())
       try {
         stopped.throwIfAborted()
         const { result, dispose } = await begin(spec, parent, stopped)
         send({ type: 'started', id: run.id, hostReports: !result })
         await Promise.race([result ?? run.ended.promise, left]).finally(dispose)
       } finally {
+        unwatch()
         runs.delete(spec.key)
         runs.delete(run.id)
       }

@@ -20,13 +20,15 @@ export function apply(root, config) {
 
 async function start(ctx, config) {
   let unloaded = false
-  ctx.effect(() => () => { unloaded = true })
-  const crew = children(ctx) // at once, because it guards saved children
+  const link = new Link(config.offline)
+  ctx.effect(() => () => {
+    unloaded = true
+    link.close()
+  })
+  const crew = children(ctx, link) // at once, because it guards saved children
   // Other plugins go first: whoever comes second to a name fails, and only we are ready for that.
   await Promise.allSettled([ctx.get('loader')?.await()])
   if (unloaded) return
-  const link = new Link(config.offline)
-  ctx.effect(() => () => link.close())
   const clashes = [
     ...offer('command', config.commands, (spec) => registerCommand(ctx, link, spec)),
     ...offer('tool', config.tools, (spec) => registerTool(ctx, link, spec)),

@@ -1,6 +1,7 @@
 // The stream from this host to the app, and the calls that wait for the app's reply.
 import { randomUUID } from 'node:crypto'
 
+const WATCH_MS = 1000
 // A request's signal stops working once the request is garbage, so it is held for as long as we answer it.
 const answering = new Set()
 
@@ -52,6 +53,15 @@ export class Link {
     }
   }
 
+  /** For as long as something depends on the app, checks that its process is there. Returns the way to stop. */
+  watch(onGone) {
+    const timer = setInterval(() => {
+      if (this.isStale()) this.close()
+      if (!this.isOpen) onGone?.()
+    }, WATCH_MS)
+    return () => clearInterval(timer)
+  }
+
   /** Resolves when either side has gone. */
   open(send, signal, pid) {
     if (this.#app) throw new Error('another Paoding Desktop is linked to this host')
@@ -77,7 +87,9 @@ export class Link {
     if (!this.#app) return this.#offline
     const id = randomUUID()
     return new Promise((resolve) => {
+      const unwatch = this.watch()
       const settle = (reply) => {
+        unwatch()
         this.#calls.delete(id)
         signal.removeEventListener('abort', cancel)
         resolve(reply)

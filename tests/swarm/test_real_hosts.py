@@ -1,6 +1,8 @@
 """Swarms and routed sub-agents, called by the model on both real hosts."""
 
+import contextlib
 import re
+import subprocess
 import threading
 from unittest import mock
 
@@ -343,6 +345,23 @@ def test_killing_the_tray_stops_every_child_and_the_round_may_run_again(stage):
     with served(stage.rig.home):
         assert "3 of 3" in stage.call(session, "swarm_run", **same).result
     assert "no report will come: left behind" in stage.heard(session)
+
+
+def test_children_stop_when_the_app_has_died_though_no_socket_was_seen_to_close(stage):
+    stage.hold_all, session, client = True, stage.open(), stage.rig.client
+    wait_for(lambda: "not running" in stage.rig.type(session, "/btw")[1], "the last link to close")
+    with subprocess.Popen(["sleep", "600"]) as app, contextlib.ExitStack() as still_open:
+        still_open.callback(app.kill)
+        link = client._items("paoding.link", {"events": [], "signals": [], "pid": app.pid}, Cancel())
+        child = client.stream("child", Cancel(), parentId=session, key="k", label="l", prompt="job:a", deny=[])
+        for stream in (link, child):
+            next(still_open.enter_context(contextlib.closing(stream)))
+        wait_for(stage.asked)
+        assert stage.live_children()
+        app.kill()
+        app.wait()
+        wait_for(lambda: not stage.live_children(), "the child to stop", timeout=15)
+        assert "not running" in stage.rig.type(session, "/btw")[1]
 
 
 def test_the_switches_reach_the_running_host(stage, service):
