@@ -1,58 +1,72 @@
-"""The inventory and the doctor, on a small home and a large one."""
+"""The inventory and the doctor."""
 
-import json
-import subprocess
-import tempfile
-import time
-from pathlib import Path
+from measuring import COMMAND, TRAY, command_ms, elapsed_ms, host_start_ms, medians, rows, scratch_user
+from real_tray import trays
 
 from doctor.homes import web_profile
 from inventory.servers import row
 from paoding.base import yamlwrite
 from support import programs
-from support.host import running_host
-from support.sandbox import PAODING, Sandbox
+
+SIZES = "50 tools, 20 skills, 3 workspaces, 4 plugins"
 
 
-def seconds(box, *arguments):
-    began = time.perf_counter()
-    result = subprocess.run([PAODING, *arguments], env=box.env, capture_output=True, text=True, check=False)
-    return time.perf_counter() - began, result.stdout
-
-
-def make_home(root, servers, skills, workspaces, **plugins):
-    box = Sandbox(root)
-    box.install_dsh(programs.NEW_HOST)
+def furnish(box, scale, broken=""):
     tools = " ".join(f"tool{number}" for number in range(50))
-    rows = [row(f"s{number}", root / "log", env={"TOOLS": tools}) for number in range(servers)]
-    web_profile(box, yamlwrite.block([{"insert": rows}]), **plugins)
-    for number in range(skills):
+    servers = [row(f"s{number}", box.root / "log", env={"TOOLS": tools}) for number in range(scale)]
+    plugins = {f"p{number}": "throw-later" if f"p{number}" == broken else "ok" for number in range(4 * scale)}
+    web_profile(box, yamlwrite.block([{"insert": servers}]), **plugins)
+    for number in range(20 * scale):
         box.write(f"skills/k{number}/SKILL.md", f"---\nname: k{number}\ndescription: Skill {number}\n---\nBody\n")
-    teams = {str(root / f"w{number}"): {"main_agent_extra": ["mcp__s0__*"]} for number in range(workspaces)}
+    teams = {str(box.root / f"w{number}"): {"main_agent_extra": ["mcp__s0__*"]} for number in range(3 * scale)}
     box.save_config(yamlwrite.block({"workspaces": teams}))
     box.run("apply")
-    return box
 
 
-def measure() -> list[tuple[str, str, str]]:
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for name, size in {
-            "50 tools, 5 skills, 1 workspace": (1, 5, 1),
-            "500 tools, 200 skills, 30 workspaces": (10, 200, 30),
-        }.items():
-            box = make_home(Path(folder, str(size[0])), *size)
-            (cold, printed), (warm, _printed) = seconds(box, "inventory", "--json"), seconds(box, "inventory", "--json")
-            assert sum(len(group["tools"]) for group in json.loads(printed)["groups"][1:]) == size[0] * 50
-            rows.append((f"Inventory from the cache: {name}", f"{warm:.2f} s", f"{cold:.2f} s asking every server"))
-            began = time.perf_counter()
-            with running_host(programs.NEW_HOST, box.home.root):
-                boot = time.perf_counter() - began
-            taken, printed = seconds(box, "doctor", "--json")
-            assert json.loads(printed)["ok"]
-            rows.append((f"Doctor on a sound home: {name}", f"{taken:.1f} s", f"{boot:.1f} s to start DSH once"))
-        plugins = {f"p{number}": "throw-later" if number == 11 else "ok" for number in range(16)}
-        taken, printed = seconds(make_home(Path(folder, "crash"), 1, 0, 1, **plugins), "doctor")
-        assert 'plugin "p11"' in printed
-        rows.append(("Doctor finds the one of 16 plugins that crashes DSH", f"{taken:.1f} s", "target: under 60 s"))
-    return rows
+def examine(tray, errors):
+    doctor = tray.services.doctor
+    taken = tray.ms(lambda: tray.open("doctor"), lambda: doctor.state.diagnosis and not doctor.state.activity)
+    assert doctor.state.diagnosis.count("error") == errors
+    return taken
+
+
+def in_the_window(tray):
+    examined, desk = examine(tray, 0), tray.open("team").desk
+    tray.until(lambda: not desk.inventory.loading)
+    began = tray.ms(lambda: desk.rescan(force=True), lambda: desk.inventory.loading)
+    return {"tray_doctor": examined, "tray_scan": began + tray.ms(lambda: None, lambda: not desk.inventory.loading)}
+
+
+def at_size(scale):
+    def find_the_culprit():
+        assert f'plugin "{culprit}"' in box.run("doctor", expect=1).stdout
+
+    with scratch_user() as box:
+        box.install_dsh(programs.NEW_HOST)
+        furnish(box, scale)
+        last_server, culprit = f"mcp__s{scale - 1}__tool49", f"p{4 * scale * 2 // 3}"
+        figures = {
+            "scan": command_ms(box, "inventory", "--rescan", says=last_server, runs=3),
+            "cached": command_ms(box, "inventory", says=last_server),
+            "boot": host_start_ms(box),
+            "doctor": command_ms(box, "doctor", says='Profile "web" starts.', runs=3),
+        }
+        with trays(box) as run:
+            figures |= medians(run(in_the_window) for _run in range(3))
+            furnish(box, scale, culprit)
+            return figures | {"tray_culprit": run(examine, 1), "culprit": elapsed_ms(find_the_culprit)}
+
+
+def measure():
+    boot = ("Starting DSH", "boot")
+    return rows(
+        at_size(1),
+        at_size(10),
+        ("The doctor, on a sound home", TRAY, "tray_doctor", *boot),
+        ("`doctor`, on a sound home", COMMAND, "doctor", *boot),
+        ("Finding a plugin that crashes DSH unnamed", TRAY, "tray_culprit", *boot),
+        ("The same with `doctor`", COMMAND, "culprit", *boot),
+        ("Asking every MCP server for its tools", TRAY, "tray_scan", *boot),
+        ("`inventory --rescan`", COMMAND, "scan", *boot),
+        ("`inventory`", COMMAND, "cached", *boot),
+    )

@@ -1,6 +1,6 @@
 """Bytes that reach the model from real hosts: the default team beside stock DSH, in the same boot."""
 
-from measuring import scratch_user
+from measuring import IN_DSH, rows, scratch_user
 
 from support import mcp_server
 from support.host import running_host
@@ -8,11 +8,8 @@ from support.model import Call, delegate, json_bytes
 from support.programs import HOSTS
 from support.waiting import wait_for
 
+SIZES = "10 MCP tools"
 ROLES = ("search_external", "design", "implement", "search_internal_deep")
-
-
-def beside(ours, stock):
-    return f"{ours:,} ({ours / stock:.0%})", f"{stock:,}"
 
 
 def whole_task(host, preset, helpers):
@@ -27,27 +24,10 @@ def whole_task(host, preset, helpers):
         requests += host.turn(delegate(helper), search("child"))
     # A child's notice may or may not share a request with the main agent's next step, so the count varies a little.
     sent = ({key: request.body.get(key) for key in ("system", "tools", "messages")} for request in requests)
-    return sum(map(json_bytes, sent)), len(requests)
+    return sum(map(json_bytes, sent))
 
 
-def measure():
-    rows = []
-    for version in HOSTS:
-        for count in (0, 40):
-            with scratch_user() as box:
-                box.install_dsh(version)
-                if count:  # the team gives them to the role that needs them; stock DSH gives them to everyone
-                    box.write("cordis.patch.yml", mcp_server.row("docs", *(f"search_{n}" for n in range(count))))
-                    box.save_config(
-                        "roles: {search_external: {tools: [web_search, web_fetch, glob, grep, read, 'mcp__*']}}"
-                    )
-                box.run("apply")
-                with running_host(version, box.home.root) as host:
-                    rows += on_host(host, f"{version}, {count} MCP tools", count)
-    return rows
-
-
-def on_host(host, case, mcp_tools):
+def on_host(host, mcp_tools):
     def child(helper):
         return next(request for request in host.turn(delegate(helper)) if request.by == "child")
 
@@ -57,12 +37,48 @@ def on_host(host, case, mcp_tools):
     stock, stock_child = host.turn()[0], child("subagent")
     host.open("orchestrator")
     main = host.turn()[0]
-    rows = [
-        (f"{case}: main agent, tool schemas", *beside(main.schema_bytes, stock.schema_bytes)),
-        (f"{case}: main agent, schemas and prompt", *beside(main.overhead, stock.overhead)),
-        *((f"{case}: `{role}`", *beside(child(role).overhead, stock_child.overhead)) for role in ROLES),
-    ]
-    ours, our_requests = whole_task(host, "orchestrator", ROLES[:3])
-    theirs, their_requests = whole_task(host, "standard", ["subagent"] * 3)
-    share, baseline = beside(ours, theirs)
-    return [*rows, (f"{case}: whole task", f"{share} in {our_requests} requests", f"{baseline} in {their_requests}")]
+    figures = {role: child(role).overhead for role in ROLES} | {
+        "schemas": main.schema_bytes,
+        "stock_schemas": stock.schema_bytes,
+        "main": main.overhead,
+        "stock": stock.overhead,
+        "stock_child": stock_child.overhead,
+        "task": whole_task(host, "orchestrator", ROLES[:3]),
+        "stock_task": whole_task(host, "standard", ["subagent"] * 3),
+    }
+    return {f"{name}_bytes": size for name, size in figures.items()}
+
+
+def at_size(version, mcp_tools):
+    with scratch_user() as box:
+        box.install_dsh(version)
+        if mcp_tools:  # the team gives them to the role that needs them; stock DSH gives them to everyone
+            box.write("cordis.patch.yml", mcp_server.row("docs", *(f"search_{n}" for n in range(mcp_tools))))
+            box.save_config("roles: {search_external: {tools: [web_search, web_fetch, glob, grep, read, 'mcp__*']}}")
+        box.run("apply")
+        with running_host(version, box.home.root) as host:
+            return on_host(host, mcp_tools)
+
+
+def measure():
+    for version in HOSTS:
+        stock = f"Stock DSH {version}"
+        yield from rows(
+            at_size(version, 0),
+            {},
+            (
+                "The main agent's tool schemas, with no MCP server",
+                IN_DSH,
+                "schemas_bytes",
+                stock,
+                "stock_schemas_bytes",
+            ),
+            ("The same with its prompt", IN_DSH, "main_bytes", stock, "stock_bytes"),
+        )
+        yield from rows(
+            at_size(version, 10),
+            at_size(version, 100),
+            ("The main agent", IN_DSH, "main_bytes", stock, "stock_bytes"),
+            *((f"`{role}`", IN_DSH, f"{role}_bytes", stock, "stock_child_bytes") for role in ROLES),
+            ("A whole task", IN_DSH, "task_bytes", stock, "stock_task_bytes"),
+        )

@@ -1,16 +1,19 @@
-"""From a save to presets on disk, through the real tray and through the command line."""
+"""Every way to change the team, until the presets are on disk."""
 
 import itertools
+import statistics
+import subprocess
 import time
 
-from measuring import median_ms, scratch_user
+from measuring import COMMAND, TRAY, command_ms, host_start_ms, median_ms, medians, rows, scratch_user
+from real_tray import trays
 
+from support import programs
 from support.desktop import desktop
-from support.programs import NEW_HOST
 from support.sandbox import PAODING
 from support.waiting import wait_for
 
-TARGETS = {3: "300 ms", 30: "1,000 ms", 150: "-"}
+SIZES = "15 workspaces, 20 earlier configs"
 serial = itertools.count()
 
 
@@ -30,7 +33,7 @@ def save(box, workspaces):
     return word.encode()
 
 
-def through_the_tray(box, workspaces):
+def watched_save(box, workspaces):
     time.sleep(0.6)
     before = box.home.patch.stat().st_mtime_ns
     word, started = save(box, workspaces), time.perf_counter()
@@ -38,28 +41,129 @@ def through_the_tray(box, workspaces):
         time.sleep(0.002)
     elapsed = time.perf_counter() - started
     assert word in box.home.patch.read_bytes()
-    return elapsed
+    return elapsed * 1000
 
 
-def through_the_command(box, workspaces):
-    save(box, workspaces)
-    started = time.perf_counter()
-    box.run("apply")
-    return time.perf_counter() - started
+def saving(box, workspaces):
+    applied = command_ms(box, "apply", says="files changed", prepare=lambda: save(box, workspaces))
+    with desktop(box.root, box.env) as screen:
+        screen.start(PAODING)
+        wait_for(screen.tray_icons)
+        time.sleep(4)
+        watched = statistics.median(watched_save(box, workspaces) for _run in range(9))
+        relayed = command_ms(box, "status", says="Watching: yes")
+    return {"apply": applied, "save": watched, "relayed_status": relayed}
+
+
+def commands(box, workspaces):
+    def afresh():
+        save(box, workspaces)
+        box.run("apply")
+
+    def changing(*arguments):
+        return command_ms(box, *arguments, says="files changed", runs=3, prepare=afresh)
+
+    box.run("template", "lite")
+    box.run("team", "save", "lite")
+    other = box.write(box.root / "other.yml", config(workspaces, "other"))
+    newest = str(box.json("history")["history"][-1]["number"])
+    return {
+        "status": command_ms(box, "status", says="Watching: no"),
+        "diff": command_ms(box, "history", newest, says="roles_remove"),
+        "restore": changing("restore", newest),
+        "template": changing("template", "research"),
+        "use": changing("team", "use", "lite"),
+        "import": changing("import", other),
+        "export": command_ms(box, "export", says="workspaces"),
+        "settings": command_ms(box, "settings", "theme", "dark", says="dark"),
+        "uninstall": command_ms(box, "uninstall", "--yes", says="Removed the team", runs=3, prepare=afresh),
+    }
+
+
+def in_the_window(tray, other):
+    from PySide6.QtWidgets import QMenu
+
+    def pick(menu, text):
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if text in action.text()).trigger()
+
+    def applying(action):
+        before = team.state.report
+        taken = tray.ms(action, lambda: team.state.report is not before and not team.state.working)
+        assert team.state.report.files and not team.state.report.errors
+        return taken
+
+    def confirmed(ask):
+        """Until its preview shows, and from the click on Save until the presets are on disk."""
+        previewed = tray.ms(ask, lambda: (dialog := tray.qt.activeModalWidget()) and dialog.go.isEnabled())
+        saved = applying(tray.qt.activeModalWidget().go.click)
+        tray.until(lambda: not tray.qt.activeModalWidget())
+        return previewed + saved
+
+    team, window, figures = tray.services.team, tray.shell.window, {}
+    submenus = (action.menu() for action in tray.shell.icon.contextMenu().actions())
+    switch = next(menu for menu in submenus if isinstance(menu, QMenu) and menu.title() == "Switch team")
+    figures["tray_use"] = applying(lambda: pick(switch, "lite"))
+    figures["overview"] = tray.ms(lambda: tray.open("overview"), lambda: True)
+    figures["tray_diff"] = tray.ms(lambda: tray.open("history"), lambda: window.page("history").diff.toPlainText())
+    window.page("history").list.setCurrentRow(1)
+    figures["tray_restore"] = applying(window.page("history").restore.click)
+    page = tray.open("team")
+    tray.until(lambda: page.picture.cards and not page.desk.inventory.loading)
+    figures["tray_template"] = confirmed(lambda: (pick(page.toolbar.teams, "research"), page.save.click()))
+    figures["tray_import"] = confirmed(lambda: page.toolbar.import_from(other))
+    exported = other.with_name("exported.yml")
+    figures["tray_export"] = tray.ms(lambda: page.toolbar.export_to(exported), lambda: "Exported" in page.desk.note)
+    general = tray.open("general")
+    tray.until(lambda: general.notes["dsh_home"].text())
+    theme = general.choices["theme"]
+    other_theme = "light" if theme.currentData() == "dark" else "dark"
+    figures["tray_settings"] = tray.ms(
+        lambda: theme.activated.emit(theme.findData(other_theme)), lambda: tray.qt.property("theme") == other_theme
+    )
+    return figures
+
+
+def at_size(workspaces, revisions):
+    from paoding.team.history import History
+
+    with scratch_user() as box:
+        box.install_dsh(programs.NEW_HOST)
+        for _revision in range(revisions):
+            History(box.home.state_dir).record(config(workspaces, next(serial)).encode())
+        save(box, workspaces)
+        box.run("apply")
+        figures = saving(box, workspaces) | commands(box, workspaces)
+        with trays(box) as run:
+            figures |= medians((save(box, workspaces), run(in_the_window, box.root / "other.yml"))[1] for _ in range(3))
+        version = [programs.dsh(programs.NEW_HOST), "--version"]
+        figures["dsh"] = median_ms(lambda: subprocess.run(version, check=True, capture_output=True))
+        return figures | {"boot": host_start_ms(box)}
 
 
 def measure():
-    rows = []
-    for workspaces, target in TARGETS.items():
-        with scratch_user() as box:
-            box.install_dsh(NEW_HOST)
-            through_the_command(box, workspaces)
-            alone = median_ms(lambda: through_the_command(box, workspaces), 5)  # noqa: B023
-            with desktop(box.root, box.env) as screen:
-                screen.start(PAODING)
-                wait_for(screen.tray_icons)
-                time.sleep(4)
-                watched = median_ms(lambda: through_the_tray(box, workspaces), 9)  # noqa: B023
-        rows.append((f"Save to presets on disk, tray, {workspaces} workspaces", f"{watched:,.0f} ms", target))
-        rows.append((f"`paoding apply`, whole process, {workspaces} workspaces", f"{alone:,.0f} ms", "-"))
-    return rows
+    restart, quickest = ("Starting DSH", "boot"), ("`dsh --version`", "dsh")
+    return rows(
+        at_size(15, 20),
+        at_size(150, 200),
+        ("From a save to presets on disk", TRAY, "save", *restart),
+        ("`apply`", COMMAND, "apply", *restart),
+        ("Switching to a named team", TRAY, "tray_use", *restart),
+        ("`team use`", COMMAND, "use", *restart),
+        ("A template, previewed and saved", TRAY, "tray_template", *restart),
+        ("`template`", COMMAND, "template", *restart),
+        ("An import, previewed and saved", TRAY, "tray_import", *restart),
+        ("`import`", COMMAND, "import", *restart),
+        ("Restoring an earlier config", TRAY, "tray_restore", *restart),
+        ("`restore`", COMMAND, "restore", *restart),
+        ("`uninstall`", COMMAND, "uninstall", *restart),
+        ("The Overview page opens", TRAY, "overview", *quickest),
+        ("`status`", COMMAND, "status", *quickest),
+        ("`status`, with the tray running", COMMAND, "relayed_status", *quickest),
+        ("The History page shows a change", TRAY, "tray_diff", *quickest),
+        ("`history N`", COMMAND, "diff", *quickest),
+        ("An export", TRAY, "tray_export", *quickest),
+        ("`export`", COMMAND, "export", *quickest),
+        ("Changing the theme", TRAY, "tray_settings", *quickest),
+        ("`settings theme dark`", COMMAND, "settings", *quickest),
+    )

@@ -7,13 +7,14 @@ import time
 from pathlib import Path
 
 import psutil
-from measuring import scratch_user
+from measuring import COMMAND, TRAY, rows, scratch_user
 
 from paoding.base.bundled import RESOURCES
 from support.desktop import desktop
 from support.programs import NEW_HOST
 from support.sandbox import PAODING
 
+SIZES = "3 workspaces"
 BARE = f"""
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
@@ -25,7 +26,7 @@ tray.setContextMenu(menu)
 tray.show()
 app.exec()
 """
-COMMANDS = {"ours": [PAODING], "bare": [sys.executable, "-c", BARE]}
+TRAYS = {"ours": [PAODING], "bare": [sys.executable, "-c", BARE]}
 RUNS, SETTLE, IDLE = 11, 8, 20
 
 
@@ -39,7 +40,9 @@ def time_to_icon(screen, command):
         next(line for line in events.stdout if line.startswith("ReparentNotify"))
         elapsed = time.perf_counter() - started
         events.terminate()
-    return app, elapsed
+    app.terminate()
+    app.wait()
+    return elapsed * 1000
 
 
 def context_switches(pid):
@@ -47,32 +50,45 @@ def context_switches(pid):
     return sum(int(line.split()[1]) for lines in statuses for line in lines if "ctxt_switches" in line)
 
 
-def measure():
-    start, memory, wakeups = {name: [] for name in COMMANDS}, {}, {}
+def save(box, workspaces, word):
+    teams = ", ".join(f"/srv/p{n}: {{main_agent_persona_extra: {word}}}" for n in range(workspaces))
+    box.save_config(f"workspaces: {{{teams}}}")
+
+
+def idle(box, screen, name, command, workspaces):
+    """After a save and the first version check."""
+    app = screen.start(*command)
+    time.sleep(1)
+    save(box, workspaces, name)
+    time.sleep(SETTLE)
+    before = context_switches(app.pid)
+    time.sleep(IDLE)
+    wakeups, memory = context_switches(app.pid) - before, psutil.Process(app.pid).memory_info().rss / 2**20
+    app.terminate()
+    app.wait()
+    return {f"{name}_count": wakeups, f"{name}_mb": memory}
+
+
+def at_size(workspaces):
     with scratch_user() as box, desktop(box.root.parent, box.env) as screen:
         box.install_dsh(NEW_HOST)
-        box.save_config("workspaces: {/srv/a: {}, /srv/b: {}, /srv/c: {}}")
+        save(box, workspaces, "first")
         box.run("apply")
-        for run in range(RUNS):
-            for name, command in COMMANDS.items():
-                app, elapsed = time_to_icon(screen, command)
-                start[name].append(elapsed * 1000)
-                if run == 0:
-                    box.save_config(f"workspaces: {{/srv/a: {{}}, /srv/b: {{}}, /srv/{name}: {{}}}}")
-                    time.sleep(SETTLE)
-                    before = context_switches(app.pid)
-                    time.sleep(IDLE)
-                    wakeups[name] = context_switches(app.pid) - before
-                    memory[name] = psutil.Process(app.pid).memory_info().rss / 2**20
-                app.terminate()
-                app.wait()
-    ours, bare = (statistics.median(start[name]) for name in COMMANDS)
-    return [
-        ("Icon shown", f"{ours:.0f} ms ({ours / bare:.2f}×)", f"{bare:.0f} ms bare; target 1.5×"),
-        (
-            "Idle memory (RSS), after a save and a version check",
-            f"{memory['ours']:.0f} MB ({memory['ours'] / memory['bare']:.2f}×)",
-            f"{memory['bare']:.0f} MB bare; target 1.7×",
-        ),
-        (f"Wake-ups of all threads in {IDLE} idle seconds", str(wakeups["ours"]), f"{wakeups['bare']} bare"),
-    ]
+        starts = [[time_to_icon(screen, command) for command in TRAYS.values()] for _run in range(RUNS)]
+        figures = dict(zip(TRAYS, map(statistics.median, zip(*starts, strict=True)), strict=True))
+        for name, command in (TRAYS | {"watch": [PAODING, "watch"]}).items():
+            figures |= idle(box, screen, name, command, workspaces)
+    return figures
+
+
+def measure():
+    bare = "An empty PySide6 tray"
+    return rows(
+        at_size(3),
+        at_size(30),
+        ("From launch to the icon", TRAY, "ours", bare, "bare"),
+        ("Idle memory", TRAY, "ours_mb", bare, "bare_mb"),
+        ("Idle memory of `watch`", COMMAND, "watch_mb", bare, "bare_mb"),
+        (f"Wake-ups in {IDLE} idle seconds", TRAY, "ours_count", bare, "bare_count"),
+        ("The same for `watch`", COMMAND, "watch_count", bare, "bare_count"),
+    )

@@ -1,4 +1,4 @@
-"""`paoding usage` as a whole process, start-up included, on logs the size of real work."""
+"""The Usage page and `paoding usage`, on logs the size of real work."""
 
 import json
 import os
@@ -7,14 +7,17 @@ import statistics
 import subprocess
 import sys
 import sysconfig
-import tempfile
 from pathlib import Path
 
 import zstandard
+from measuring import COMMAND, TRAY, rows, scratch_user
+from real_tray import trays
 
-from support.sandbox import PAODING, Sandbox
+from paoding.usage.store import cache_path
+from support.sandbox import PAODING
 from support.usage_logs import DAY_MS, Log, encode, frame
 
+SIZES = "200 logs (41 MB unpacked)"
 MB = 1024 * 1024
 ROLES = ("design", "implement", "search_external", "search_internal_deep")
 # A small parent, because a child's peak memory starts from that of the process that forked it.
@@ -24,6 +27,15 @@ began = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 print(time.perf_counter() - began, peak / (1024 * 1024 if sys.platform == "darwin" else 1024), file=sys.stderr)
+"""
+PLAIN_READER = """
+import io, json, pathlib, sys, zstandard
+tokens = 0
+for path in pathlib.Path(sys.argv[1]).rglob("*.zstd"):
+    with zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True) as log:
+        answers = (one for one in map(json.loads, io.BufferedReader(log)) if one["type"] == "assistant/message")
+        tokens += sum(answer["data"]["usage"]["outputTokens"] for answer in answers)
+print(tokens)
 """
 
 
@@ -51,7 +63,7 @@ class Writer:
         return log.add("step/end").records[1:]
 
     def save(self, box, name, steps, pool):
-        """Returns the size unpacked. Each step has one output token."""
+        """Each step has one output token."""
         role = self.random.choice((None, *ROLES))
         header = {"origin": "subagent", "preset": f"paoding-role-{role}"} if role else {}
         log = Log(name, cwd=f"/work/{self.random.randrange(25)}", **header)
@@ -61,61 +73,81 @@ class Writer:
         for _step in range(steps):
             events = [event | {"time": log.now} for event in self.random.choice(pool)]
             batches += [events[:2], events[2:4], events[4:]]
-        plain = [encode(batch) for batch in batches]
-        log.save(box, b"".join(map(frame, plain)), folder=f"--{self.random.randrange(25)}--")
-        return sum(map(len, plain))
+        log.save(box, b"".join(frame(encode(batch)) for batch in batches), folder=f"--{len(name)}--")
 
 
-def timed(box):
-    command = [sys.executable, "-S", "-c", METER, PAODING, "usage", "--json"]
-    result = subprocess.run(command, env=box.env, capture_output=True, check=True)
+def metered(box, *argv):
+    result = subprocess.run([sys.executable, "-S", "-c", METER, *argv], env=box.env, capture_output=True, check=True)
     seconds, peak = map(float, result.stderr.split())
-    return seconds, peak, json.loads(result.stdout)
+    return seconds * 1000, peak, json.loads(result.stdout)
 
 
-def many_logs(box, writer, pool, count):
-    steps = [min(round(writer.random.lognormvariate(2.6, 1)) + 1, 600) for _log in range(count)]
-    size = sum(writer.save(box, f"s{number}", n, pool) for number, n in enumerate(steps))
+def usage(box):
+    return metered(box, PAODING, "usage", "--json")
+
+
+def open_the_page(tray, requests):
+    taken = tray.ms(lambda: tray.open("usage"), lambda: tray.shell.window.page("usage").report)
+    assert tray.shell.window.page("usage").report.totals.output_tokens == requests
+    return taken
+
+
+def read_first(box, requests):
     os.sync()
-    seconds, peak, report = timed(box)
-    assert (report["totals"]["output_tokens"], report["skipped"]) == (sum(steps), 0)
-    again = statistics.median(timed(box)[0] for _run in range(5))
-    writer.save(box, "today", 100, pool)
-    what = f"usage: {count:,} logs ({sum(steps):,} requests, {size / MB:.0f} MB unpacked)"
-    targets = ("5 s", "300 ms") if count == 2000 else ("", "")
-    return [
-        (f"{what}, first time", f"{seconds:.2f} s, peak {peak:.0f} MB", targets[0]),
-        (f"{what}, afterwards", f"{again * 1000:.0f} ms", targets[1]),
-        (f"{what}, one changed", f"{timed(box)[0] * 1000:.0f} ms", targets[1]),
-    ]
+    plain, plain_peak, counted = metered(box, sys.executable, "-c", PLAIN_READER, box.home.root / "sessions")
+    first, peak, report = usage(box)
+    assert (counted, report["totals"]["output_tokens"], report["skipped"]) == (requests, requests, 0)
+    return {"plain": plain, "plain_mb": plain_peak, "first": first, "peak_mb": peak}
 
 
-def huge_log(box, writer, pool, steps=60_000):
-    size = writer.save(box, "huge", steps, pool)
-    seconds, peak, report = timed(box)
-    assert (report["totals"]["output_tokens"], report["skipped"]) == (steps, 0)
-    return [
-        (f"usage: one log of {size / MB:.0f} MB unpacked", f"{seconds:.2f} s, peak {peak:.0f} MB", "bounded memory")
-    ]
+def many_logs(writer, pool, count):
+    steps = [min(round(writer.random.lognormvariate(2.6, 1)) + 1, 600) for _log in range(count)]
+    with scratch_user() as box:
+        for number, length in enumerate(steps):
+            writer.save(box, f"s{number}", length, pool)
+        figures = read_first(box, sum(steps))
+        with trays(box) as run:
+            cache_path(box.home).unlink()
+            figures["tray_first"] = run(open_the_page, sum(steps))
+            figures["tray_again"] = statistics.median(run(open_the_page, sum(steps)) for _run in range(3))
+        changed = ((writer.save(box, "today", 100 + run, pool), usage(box)[0])[1] for run in range(5))
+        return figures | {"again": statistics.median(changed)}
 
 
-def bomb(box):
-    log = Log("bomb")
-    log.save(box, log.frames()[0] + zstandard.compress(b"x" * 256 * MB) * 40)
-    seconds, peak, report = timed(box)
+def one_log(writer, pool, steps):
+    with scratch_user() as box:
+        writer.save(box, "long", steps, pool)
+        return read_first(box, steps)
+
+
+def bomb(gigabytes):
+    with scratch_user() as box:
+        log = Log("bomb")
+        log.save(box, log.frames()[0] + zstandard.compress(b"x" * 256 * MB) * 4 * gigabytes)
+        taken, peak, report = usage(box)
     assert [skipped["reason"] for skipped in report["skipped_logs"]] == ["too_large"]
-    return [("usage: a 10 GB decompression bomb", f"refused in {seconds:.2f} s, peak {peak:.0f} MB", "64 MB an event")]
+    return {"refused": taken, "peak_mb": peak}
 
 
-def measure() -> list[tuple[str, str, str]]:
-    writer, rows = Writer(), []
+def measure():
+    writer, plain = Writer(), "Decoding every line in Python"
     pool = [writer.step() for _step in range(2000)]
-    for case in (
-        lambda box: many_logs(box, writer, pool, 20),
-        lambda box: many_logs(box, writer, pool, 2000),
-        lambda box: huge_log(box, writer, pool),
-        bomb,
-    ):
-        with tempfile.TemporaryDirectory() as folder:
-            rows += case(Sandbox(Path(folder)))
-    return rows
+    yield from rows(
+        *(many_logs(writer, pool, count) for count in (200, 2000)),
+        ("The Usage page, the first time", TRAY, "tray_first", plain, "plain"),
+        ("The Usage page, afterwards", TRAY, "tray_again", plain, "plain"),
+        ("`usage`, the first time", COMMAND, "first", plain, "plain"),
+        ("Its peak memory", COMMAND, "peak_mb", plain, "plain_mb"),
+        ("`usage`, with one log changed", COMMAND, "again", plain, "plain"),
+    )
+    yield from rows(
+        *(one_log(writer, pool, steps) for steps in (6_000, 60_000)),
+        ("One log of 6,000 requests (48 MB)", COMMAND, "first", plain, "plain"),
+        ("Its peak memory", COMMAND, "peak_mb", plain, "plain_mb"),
+    )
+    yield from rows(
+        bomb(1),
+        bomb(10),
+        ("Refusing a log that unpacks to 1 GB", COMMAND, "refused"),
+        ("Its peak memory", COMMAND, "peak_mb"),
+    )

@@ -48,7 +48,7 @@ def test_running_children_show_in_the_icon_and_quit_asks_about_all_that_it_would
     assert (asked, exits) == ([], [True])
 
     edit_the_team(tray, qtbot)
-    live = tray.shell._services.live
+    live = tray.shell.services.live
     live.state = replace(live.state, running_children=2)
     tray.shell.refresh()
     assert tray.icon.icon().cacheKey() == icons.tray_icon("working").cacheKey()

@@ -23,11 +23,12 @@ class Problem:
             return self.message
         return f"{self.path}:{self.line}: {self.message}" if self.line else f"{self.path}: {self.message}"
 
-    def brief(self) -> str:
-        """For a notification or a label, where a whole path would crowd out the cause."""
+    def brief(self, below: Path | None = None) -> str:
+        """For a notification or a label, where a whole path would crowd out the cause. `below` keeps some of it."""
         if self.path is None:
             return self.message
-        name = Path(self.path).name
+        path = Path(self.path)
+        name = path.name if below is None else str(path.relative_to(below) if below in path.parents else path)
         place = _("{file}, line {line}").format(file=name, line=self.line) if self.line else name
         return labelled(place, self.message)
 

@@ -17,6 +17,8 @@ LIMIT_MB = 64
 STAGING_SUFFIX = ".paoding-tmp"
 _REPLACE_ATTEMPTS = 10
 
+Json = dict[str, Any]
+
 
 def read_bytes(path: Path, limit_mb: int = LIMIT_MB) -> bytes | None:
     """None means that there is no such file. An unreadable one is an error, never "absent"."""
@@ -108,12 +110,31 @@ def write_atomic(path: Path, data: bytes) -> None:
         raise PaodingError(describe_os_error(error, path)) from error
 
 
-def read_json_or_none(path: Path) -> Any:
-    """None for a file that is missing or broken: the doctor is the one to say which."""
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path) or b"", path)
+
+
+def read_json(path: Path) -> Json:
+    """A missing file is an empty object."""
+    data = read_bytes(path)
     try:
-        return json.loads(decode(read_bytes(path) or b"", path))
-    except (PaodingError, ValueError, RecursionError):
-        return None
+        value = {} if data is None else json.loads(decode(data, path))
+    except json.JSONDecodeError as error:
+        message = _("This is not valid JSON: {cause}.").format(cause=error.msg)
+        raise PaodingError(Problem.at(path, message, error.lineno)) from error
+    except (RecursionError, ValueError) as error:  # nested too deeply, or a number with thousands of digits
+        raise PaodingError(Problem.at(path, _("This is not valid JSON: {cause}.").format(cause=error))) from error
+    if not isinstance(value, dict):
+        raise PaodingError(Problem.at(path, _("The file must hold a JSON object.")))
+    return value
+
+
+def read_json_or_empty(path: Path) -> Json:
+    """For a reader that can do without a broken file: the doctor is the one to say what is wrong with it."""
+    try:
+        return read_json(path)
+    except PaodingError:
+        return {}
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -121,3 +142,8 @@ def dig(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def section(document: Json, *keys: str) -> Json:
+    """The object under these keys. Anything else there counts as an empty one."""
+    return found if isinstance(found := dig(document, *keys), dict) else {}

@@ -78,6 +78,11 @@ def listed(items: Iterable[str]) -> str:
     return _(", ").join(items)
 
 
+def sentences(*texts: str) -> str:
+    """Chinese puts no space after a full stop."""
+    return re.sub("(?<=[。？！]) ", "", " ".join(filter(None, texts)))
+
+
 def capped(lines: Sequence[str], limit: int) -> list[str]:
     """The first lines, and a count of the rest."""
     rest = len(lines) - limit

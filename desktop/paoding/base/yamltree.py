@@ -129,6 +129,10 @@ class _CountingComposer(Composer):
         return super().compose_node(parent, index)
 
 
+def reads_as_alias() -> str:
+    return _('A value that starts with "*" reads as a YAML alias. Put the value in quotes.')
+
+
 def _reads_as_tag() -> str:
     return _('A value that starts with "!" reads as a YAML tag. Put the value in quotes.')
 
@@ -156,7 +160,7 @@ def _syntax_problem(error: MarkedYAMLError, text: str, path: Path) -> Problem:
         if _ODD_SYNTAX.match(one):
             return Problem.at(path, _odd_syntax(), number)
     if "undefined alias" in (error.problem or ""):  # its text would quote what may be a password
-        return Problem.at(path, _('A value that starts with "*" reads as a YAML alias. Put the value in quotes.'), line)
+        return Problem.at(path, reads_as_alias(), line)
     if "tag" in f"{error.context} {error.problem}".split():
         return Problem.at(path, _reads_as_tag(), line)
     if "stream end" in (error.problem or "") or "end of stream" in (error.problem or ""):

@@ -148,7 +148,7 @@ def delete_team(options: argparse.Namespace) -> int:
 
 
 def _save(request: "Request", options: argparse.Namespace) -> int:
-    from paoding.team.history import diff
+    from paoding.base.textdiff import diff
 
     report = execute(action="save", config=request.config, replacing=request.replacing, dry_run=options.dry_run)
     if not options.dry_run:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from paoding.base.i18n import _
-from paoding.cli import settings_commands
 from paoding.cli.terminal import Commands, add_command
 
 
@@ -22,7 +21,6 @@ def add_commands(commands: Commands) -> None:
     inventory.add_argument("--rescan", action="store_true", help=_("ask every MCP server again"))
     inventory.add_argument("--workspace", action="append", default=[], metavar="DIR", help=_("add its skills"))
 
-    settings_commands.add_commands(commands)
     # For the app's own use. With no help text, it is not listed.
     commands.add_parser("scan-mcp").set_defaults(run=_scan_mcp)
 

@@ -10,6 +10,7 @@ from paoding.cli import (
     live_commands,
     plugin_commands,
     run_commands,
+    settings_commands,
     team_commands,
     usage_commands,
 )
@@ -20,6 +21,7 @@ _MODULES = (
     config_commands,
     plugin_commands,
     doctor_commands,
+    settings_commands,
     usage_commands,
     live_commands,
 )

@@ -40,9 +40,8 @@ def run(command: str, options: Namespace) -> int:
 
 
 def _profile_name(home: Home, typed: str) -> str:
-    names = [profile.name for profile in home.profiles()]
-    found = typed if typed in names else next((name for name in names if name.lower() == typed.lower()), None)
-    if found is None:
+    if (found := home.profile_called(typed)) is None:
+        names = [profile.name for profile in home.profiles()]
         message = _("There is no profile {name}. The profiles are: {names}.")
         raise PaodingError(message.format(name=typed, names=", ".join(names) or _("none")))
     return found

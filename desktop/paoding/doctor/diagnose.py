@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
+from paoding.base import parallel
 from paoding.base.errors import PaodingError, describe_os_error
 from paoding.base.i18n import _
 from paoding.base.settings import load_settings
@@ -17,7 +18,6 @@ from paoding.host.processes import CancelledError
 from paoding.inventory.scanner import Scan
 from paoding.inventory.secrets import mask
 from paoding.inventory.survey import completed, survey
-from paoding.plugins import parallel
 
 Check = Callable[[Exam], Iterable[Finding]]
 Progress = Callable[[tuple[Result, ...], str], None]  # the results so far, and the check now running

@@ -10,19 +10,18 @@ from pathlib import Path
 
 from paoding.base import yamltree
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import decode, dig
+from paoding.base.files import decode, dig, read_json
 from paoding.base.i18n import _
 from paoding.doctor import surgery
 from paoding.doctor.exam import Exam
 from paoding.doctor.model import Finding, Fix
 from paoding.doctor.suspects import suspects
-from paoding.generate import defaults
+from paoding.generate import defaults, legacy_default
 from paoding.generate.block import BEGIN, END
 from paoding.generate.draft import Draft
 from paoding.host.generations import is_known
 from paoding.host.home import Profile
 from paoding.inventory.servers import settings_fault
-from paoding.plugins.inventory import read_json
 
 _SHIPPED_PRESETS = ("standard", "ptc", "minimal", "cordis")
 _MOST_FAULTS = 20
@@ -117,7 +116,7 @@ def default_preset(exam: Exam) -> Iterator[Finding]:
             reported.add((path, preset))
             message = _('The default preset "{id}" is gone, so no new conversation can start.').format(id=preset)
             problem = Problem.at(path, message, line)
-            release = defaults.release_in_legacy_settings if in_settings else defaults.release_in_patch
+            release = legacy_default.release if in_settings else defaults.release_in_patch
             fix = Fix(_("Go back to DSH's standard preset"), partial(release, path=path, gone=[preset]))
             # A newer DSH may ship a preset that this app has not heard of.
             yield exam.offer("error", problem, fix) if is_known(host.version) else Finding("warning", problem)

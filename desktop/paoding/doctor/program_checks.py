@@ -7,8 +7,9 @@ from paoding.base.i18n import _
 from paoding.doctor.exam import Exam
 from paoding.doctor.model import Finding
 from paoding.host import programs
+from paoding.host.processes import output_of
 from paoding.plugins import pnpm
-from paoding.plugins.environment import output_of, user_environment
+from paoding.plugins.environment import user_environment
 
 
 def dsh(exam: Exam) -> Iterator[Finding]:

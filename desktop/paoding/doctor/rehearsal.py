@@ -11,7 +11,7 @@ from paoding.doctor.exam import Exam
 from paoding.generate.draft import Draft
 from paoding.host.home import Home, Profile
 from paoding.host.trial import Trial, trial_boot
-from paoding.host.trial_home import anchored
+from paoding.host.trial_home import anchored, scripts_in
 from paoding.plugins.environment import user_environment
 
 
@@ -44,7 +44,7 @@ def rehearse(exam: Exam, profile: Profile, draft: Draft, deadline: float, disabl
 
 def _home_files(home: Home, draft: Draft) -> Iterator[tuple[Path, bytes | None]]:
     """What a trial takes from the home, besides its patch: scripts and presets."""
-    on_disk = (*home.root.glob("*.*js"), *home.own_dir.glob("*.*js"), *home.presets_dir.glob("*/*"))
+    on_disk = (*scripts_in(home), *home.presets_dir.glob("*/*"))
     changed = (one.path for one in draft.changes() if {home.own_dir, home.presets_dir} & {*one.path.parents[:2]})
     for path in dict.fromkeys((*on_disk, *changed)):
         with contextlib.suppress(PaodingError):  # a folder

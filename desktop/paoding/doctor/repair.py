@@ -64,7 +64,7 @@ def repair(
 
 def last_backup(home: Home) -> Path | None:
     """Of the latest fixes that have not been taken back."""
-    return max((record.parent for record in (home.own_dir / "backups").glob(f"doctor-*/{_RECORD}")), default=None)
+    return max((record.parent for record in home.backups_dir.glob(f"doctor-*/{_RECORD}")), default=None)
 
 
 def undo(home: Home) -> tuple[str, ...]:
@@ -89,13 +89,10 @@ def undo(home: Home) -> tuple[str, ...]:
 
 
 def _back_up(home: Home, draft: Draft, labels: tuple[str, ...]) -> Path:
-    backups = home.own_dir / "backups"
-    folder = backups / time.strftime("doctor-%Y%m%d-%H%M%S", time.gmtime())  # local time can step back
-    while folder.exists():
-        folder = folder.with_name(folder.name + "+")
+    folder = home.new_backup_folder(time.strftime("doctor-%Y%m%d-%H%M%S", time.gmtime()))  # local time can step back
     files = []
     for change in draft.changes():
-        if change.path.is_relative_to(home.root) and not change.path.is_relative_to(backups):
+        if change.path.is_relative_to(home.root) and not change.path.is_relative_to(home.backups_dir):
             name = change.path.relative_to(home.root).as_posix()
             files.append(_File(name, change.before is not None, _digest(change.after)))
             if change.before is not None:

@@ -10,7 +10,7 @@ from typing import Any
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import decode
 from paoding.base.i18n import _
-from paoding.base.yamltree import Node
+from paoding.base.yamltree import Node, reads_as_alias
 from paoding.generate.block import Block
 from paoding.generate.draft import Draft
 from paoding.host.home import Profile
@@ -30,10 +30,7 @@ def commented(patch: PatchFile, indexes: Iterable[int]) -> PatchFile:
 
 def users_part(block: Block) -> PatchFile:
     """Our own rows, which are long and can be made again, become blank lines: line numbers stay true."""
-    ours = block.our_rows(())
-    emptied = {row.insert_line for row in ours} - {r.insert_line for r in block.patch.inserted_rows if r not in ours}
-    blank = emptied | {index for row in ours for index in row.lines}
-    return replace(block.patch, lines=tuple("\n" if i in blank else line for i, line in enumerate(block.patch.lines)))
+    return block.patch.blanked(block.patch.lines_of(block.our_rows(())))
 
 
 def save(draft: Draft, patch: PatchFile) -> None:
@@ -60,7 +57,7 @@ def unreadable_lines(patch: PatchFile, problem: Problem) -> list[int]:
         rows = _items(patch, entry[1:]) if re.match(r" *- +insert:\s*(#.*)?$", patch.lines[entry[0]]) else []
         for lines in (*(rows if len(rows) > 1 else ()), entry):
             alone = syntax_problem(replace(patch, lines=tuple(patch.lines[index] for index in lines)))
-            if alone and "undefined alias" not in alone.message:
+            if alone and alone.message != reads_as_alias():
                 return lines
     return reached[-1] if reached else []
 

@@ -16,7 +16,7 @@ from paoding.doctor.exam import Exam
 from paoding.doctor.model import Fix
 from paoding.generate import overrides
 from paoding.generate.draft import Draft
-from paoding.host.home import Profile
+from paoding.host.home import Profile, bundles_of
 from paoding.host.trial import Complaint
 
 HOST_SCOPE = "@deepseek-ai/"
@@ -67,8 +67,7 @@ def own_row(profile: Profile, row_id: str) -> Suspect:
 def _plugins(exam: Exam, profile: Profile) -> Iterator[Suspect]:
     text = decode(exam.draft.read(profile.manifest) or b"{}", profile.manifest)
     manifest = json.loads(text)
-    bundles = dig(manifest, "dsh", "profile", "bundles")
-    for name in map(str, bundles if isinstance(bundles, list) else ()):
+    for name in bundles_of(manifest):
         if name.startswith(HOST_SCOPE) and dig(manifest, "dependencies", name) is None:
             continue
         names = {name}

@@ -1,7 +1,6 @@
 """The config, what was made from it, and whether what it names exists."""
 
-import difflib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.i18n import _, labelled
@@ -13,6 +12,7 @@ from paoding.generate.draft import Draft
 from paoding.generate.plan import Plan
 from paoding.inventory.model import Inventory
 from paoding.team import tools
+from paoding.team.fields import with_suggestion
 from paoding.team.history import History
 from paoding.team.model import Role
 
@@ -86,7 +86,7 @@ def named_tools(exam: Exam) -> Iterator[Finding]:
                 continue  # its server is missing or silent, which is said elsewhere
             else:
                 message = _('DSH has no tool "{name}", unless a plugin adds it.')
-            text = message.format(name=name) + _suggestion(name, offered)
+            text = with_suggestion(message.format(name=name), name, offered)
             yield Finding("warning", Problem.at(exam.home.config, text, team.lines.get(name)))
 
 
@@ -108,18 +108,13 @@ def _model_faults(role: Role, inventory: Inventory) -> Iterator[tuple[str, str]]
         # The provider of a signed-in account is in no file.
         if role.provider and role.provider != "deepseek-account":
             message = _('DSH has no provider "{name}", unless a plugin adds it.').format(name=role.provider)
-            yield "provider", message + _suggestion(role.provider, providers)
+            yield "provider", with_suggestion(message, role.provider, providers)
         return
     models = {model.id: model for model in provider.models}
     model = models.get(role.model or "")
     if role.model and models and model is None:
         message = _('"{provider}" does not list a model "{name}".').format(provider=provider.id, name=role.model)
-        yield "model", message + _suggestion(role.model, models)
+        yield "model", with_suggestion(message, role.model, models)
     elif model and model.efforts and role.reasoning_effort not in (None, *model.efforts):
         message = _('"{model}" offers only these efforts: {efforts}.')
         yield "reasoning_effort", message.format(model=model.id, efforts=", ".join(model.efforts))
-
-
-def _suggestion(name: str, known: Collection[str]) -> str:
-    nearest = difflib.get_close_matches(name, known, 1, 0.75)
-    return " " + _('Did you mean "{name}"?').format(name=nearest[0]) if nearest else ""

@@ -1,9 +1,9 @@
 """The changes that a plan wants, held in memory over the real files."""
 
-import difflib
 from dataclasses import dataclass
 from pathlib import Path
 
+from paoding.base import textdiff
 from paoding.base.files import read_bytes, real_path
 from paoding.host.home import PATCH_NAME
 from paoding.host.patchfile import PatchFile
@@ -16,12 +16,9 @@ class Change:
     after: bytes | None
 
     def diff(self) -> str:
-        old, new = ((data or b"").decode("utf-8", "replace").splitlines() for data in (self.before, self.after))
-        old_name, new_name = (str(self.path) if data is not None else "/dev/null" for data in (self.before, self.after))
+        names = (str(self.path) if data is not None else "/dev/null" for data in (self.before, self.after))
         context = 3 if self.path.name not in (PATCH_NAME, "settings.yaml") else 0  # the user's lines there hold keys
-        return "".join(
-            f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, n=context, lineterm="")
-        )
+        return textdiff.diff(self.before or b"", self.after or b"", next(names), next(names), context)
 
 
 class Draft:

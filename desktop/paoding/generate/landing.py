@@ -3,10 +3,10 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from paoding.base import files
+from paoding.base import files, locks
 from paoding.base.errors import PaodingError, Problem, describe_os_error
 from paoding.base.i18n import _
 from paoding.generate.draft import Change
@@ -22,17 +22,9 @@ class ChangedMeanwhileError(PaodingError):
     """Someone else wrote a file after we read it. Planning again is the cure."""
 
 
-@contextlib.contextmanager
-def write_lock(home: Home) -> Iterator[None]:
-    """Shared by every process of ours. The system releases it if one is killed."""
-    from filelock import FileLock, Timeout
-
-    home.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-    try:
-        with FileLock(home.state_dir / "write.lock", timeout=_LOCK_TIMEOUT):
-            yield
-    except Timeout as error:
-        raise PaodingError(_("Another Paoding Desktop is still writing to this DSH home.")) from error
+def write_lock(home: Home) -> contextlib.AbstractContextManager[None]:
+    refusal = _("Another Paoding Desktop is still writing to this DSH home.")
+    return locks.holding(home.state_dir / "write.lock", _LOCK_TIMEOUT, refusal)
 
 
 def land(changes: Sequence[Change], home: Home) -> None:

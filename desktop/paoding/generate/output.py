@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from paoding.base.errors import PaodingError
-from paoding.generate import defaults, npm_plugin, render
+from paoding.generate import defaults, legacy_default, npm_plugin, render
 from paoding.generate.block import NPM_PLUGIN_HOOK_ROW_ID, Block
 from paoding.generate.draft import Draft
 from paoding.generate.roster import Ledger, Roster
@@ -35,9 +35,7 @@ class Output:
 
     def __post_init__(self) -> None:
         recorded = render.row_ids(self.ledger.roster)
-        paths = [self.home.patch, *(profile.patch for profile in self.home.profiles())]
-        if self.ledger.roster.layer == "profile":
-            paths.append(self.home.profile(self.ledger.roster.profile).patch)
+        paths = [self.home.patch, *(profile.patch for profile in self.home.profiles()), self._layer(self.ledger.roster)]
         self.blocks = {path: Block(self.draft.patch(path), recorded) for path in map(self.draft.name_of, paths)}
 
     def is_foreign(self, preset_id: str) -> bool:
@@ -71,7 +69,7 @@ class Output:
                 files[path] = data
                 self.draft.write(path, data)
 
-        target = self._target(roster)
+        target = self.draft.name_of(self._layer(roster))
         self._release_defaults(roster, target)
         # Two rows with one id stop an old host from booting, so the block leaves one layer before it enters another.
         for path in (*(path for path in self.blocks if path != target), target):
@@ -81,9 +79,7 @@ class Output:
     def write_backups(self) -> Path | None:
         if not self.backups:
             return None
-        folder = self.home.own_dir / "backups" / time.strftime("%Y%m%d-%H%M%S")
-        while folder.exists():
-            folder = folder.with_name(folder.name + "+")
+        folder = self.home.new_backup_folder(time.strftime("%Y%m%d-%H%M%S"))
         for path, data in self.backups.items():
             self.draft.write_first(folder / path.relative_to(self.home.root), data)
         return folder
@@ -91,10 +87,8 @@ class Output:
     def _composition(self, preset_id: str) -> bytes:
         return self.draft.original(self.home.presets_dir / preset_id / render.COMPOSITION) or b""
 
-    def _target(self, roster: Roster) -> Path:
-        return self.draft.name_of(
-            self.home.profile(roster.profile).patch if roster.layer == "profile" else self.home.patch
-        )
+    def _layer(self, roster: Roster) -> Path:
+        return self.home.profile(roster.profile).patch if roster.layer == "profile" else self.home.patch
 
     def _account_for(self, path: Path, *, found: bytes | None, wanted: bytes | None) -> None:
         """Before our part of a file is replaced: if we did not write what is there, the file is backed up."""
@@ -111,7 +105,7 @@ class Output:
     def _release_defaults(self, roster: Roster, target: Path) -> None:
         ours = roster.ids | self.ledger.roster.ids
         teams = {team.id for team in roster.teams}
-        defaults.release_in_legacy_settings(self.draft, self.home.legacy_settings, ours - teams)
+        legacy_default.release(self.draft, self.home.legacy_settings, ours - teams)
         defaults.release_in_patch(self.draft, self.home.patch, ours - roster.ids)
         for profile in self.home.profiles():
             generation = self.hosts.of(profile).generation

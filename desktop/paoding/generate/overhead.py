@@ -1,16 +1,12 @@
 """What each agent repeats in every request: its tool schemas and system prompt, in bytes.
 
-The sizes in `presets/sizes.json` were read off real hosts' requests by `tests/overhead/record_sizes.py`.
 Skills and AGENTS.md come on top, for stock DSH too.
 """
 
-import json
 from collections.abc import Collection, Mapping
-from functools import cache
-from typing import Any
 
-from paoding.base.bundled import PRESETS
 from paoding.generate import personas
+from paoding.host import measured
 from paoding.host.generations import generation_of
 from paoding.team import tools
 from paoding.team.model import Team
@@ -19,21 +15,14 @@ MAIN = ""  # the main agent's key among the roles' keys
 ROLE_TOOL = "<role>"
 
 
-@cache
-def _recorded() -> Any:
-    return json.loads((PRESETS / "sizes.json").read_bytes())
-
-
 class Meter:
     def __init__(self, host_version: str, short_wording: bool, other_tools: Mapping[str, int]) -> None:
         """`other_tools` gives the schema bytes of the MCP and plugin tools that the host has."""
-        roles = generation_of(host_version).roles
-        # A measured host of the same kind stands in for any other.
-        measured_on = next(version for version in _recorded() if generation_of(version).roles == roles)
-        self._sizes = _recorded()[measured_on]["short" if short_wording else "full"]
+        recorded = measured.sizes_on(generation_of(host_version))
+        self._sizes = recorded["short" if short_wording else "full"]
         others = {name: size for name, size in other_tools.items() if name not in self._sizes["schemas"]}
         self._schemas: dict[str, int] = others | self._sizes["schemas"]
-        self.stock: int = _recorded()[measured_on]["stock"] + sum(others.values())
+        self.stock: int = recorded["stock"] + sum(others.values())
 
     def team(self, team: Team) -> dict[str, int]:
         """By role key, with the main agent under MAIN."""

@@ -37,6 +37,7 @@ from paoding.team.parse import MAX_PRESETS, EmptyConfigError, RefusedConfigError
 from paoding.team.tools import default_team
 
 _MAX_PERSONAS_MB = 8
+_MADE_BY_DSH = ("web", "desktop")  # profiles that appear at their first start
 
 
 def starter_config() -> bytes:
@@ -144,9 +145,8 @@ class Plan:
             )
             raise PaodingError(Problem.at(self.home.config, too_many_presets(len(roster.ids)) + hint))
         layer = config.patch_layer or self._automatic_layer()
-        roster = replace(
-            roster, profile=self._profile_named(config.profile), layer=layer, short_wording=config.short_wording
-        )
+        profile = self.home.profile_called(config.profile, _MADE_BY_DSH) or config.profile
+        roster = replace(roster, profile=profile, layer=layer, short_wording=config.short_wording)
 
         warnings += advise(config, self.home.config, self.hosts, self._mcp_servers(roster, warnings))
         self.warnings += sorted(dict.fromkeys(warnings), key=lambda problem: (problem.path, problem.line or 0))
@@ -165,14 +165,8 @@ class Plan:
         warnings.append(Problem.at(self.home.config, message.format(id=preset_id)))
         return TeamPreset(preset_id, preset_id, default_team()["retired_persona"], ("read",), ())
 
-    def _profile_named(self, written: str) -> str:
-        names = [profile.name for profile in self.home.profiles()]
-        alike = (name for name in (*names, "web", "desktop") if name.lower() == written.lower())
-        return written if written in names else next(alike, written)
-
     def _is_missing(self, profile: Profile) -> bool:
-        """DSH makes its own two at their first start."""
-        return profile.name not in ("web", "desktop") and self.draft.read(profile.manifest) is None
+        return profile.name not in _MADE_BY_DSH and self.draft.read(profile.manifest) is None
 
     def _resolve(self, config: Config, team_ids: dict[str, str], warnings: list[Problem]) -> list[TeamPreset]:
         teams, persona_bytes = [], 0

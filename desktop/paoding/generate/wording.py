@@ -9,12 +9,12 @@ from paoding.base.bundled import RESOURCES, preset_data
 from paoding.base.errors import Problem
 from paoding.base.files import read_bytes
 from paoding.base.i18n import _
+from paoding.host import measured
 from paoding.host.home import Home
 from paoding.host.installs import Hosts
 
 UNMATCHED_SUFFIX = ".unmatched"
 HOOK_FILE = re.compile(rf"(paoding-team-[0-9a-f]{{10}}\.mjs)({re.escape(UNMATCHED_SUFFIX)})?")
-WRITTEN_FOR = ("0.1.5-rc.1", "0.2.1-rc.2")
 
 
 @cache
@@ -34,4 +34,6 @@ def notes(home: Home, hosts: Hosts) -> list[Problem]:
         message = _("DSH words these differently than expected, so they are sent at full length: {places}.")
         return [Problem(message.format(places=", ".join(sorted(places))))]
     message = _("The shorter wording was not written for DSH {version}. Any text that differs is sent at full length.")
-    return [Problem(message.format(version=host.version)) for host in hosts if host.version not in WRITTEN_FOR]
+    return [
+        Problem(message.format(version=host.version)) for host in hosts if host.version not in measured.by_version()
+    ]

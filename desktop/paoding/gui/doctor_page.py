@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from paoding.base.i18n import _, labelled, ngettext
+from paoding.base.i18n import _, ngettext
 from paoding.doctor import wording
 from paoding.doctor.model import SEVERITY, Finding, Fix, Result
 from paoding.gui import icons
@@ -119,13 +119,7 @@ class DoctorPage(Page):
         return entry
 
     def _lines(self, finding: Finding) -> list[QWidget]:
-        problem, text = finding.problem, finding.problem.message
-        if problem.path:
-            # Several files share one name, so the folder is part of the answer.
-            path = Path(problem.path)
-            name = str(path.relative_to(self._root) if self._root in path.parents else path)
-            place = _("{file}, line {line}").format(file=name, line=problem.line) if problem.line else name
-            text = labelled(place, text)
+        text = finding.problem.brief(self._root)  # several files share one name, so the folder is part of the answer
         line = paragraph(text, muted=finding.status in ("ok", "skipped"))
         if finding.fix is None:
             return [line]

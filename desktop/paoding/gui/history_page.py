@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QTabBar
 
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
+from paoding.base.textdiff import diff
 from paoding.gui.team.jobs import Jobs
 from paoding.gui.team.parts import DiffView
 from paoding.gui.widgets import button, heading, label, page_layout, row
 from paoding.service.background import Services
 from paoding.service.editing import config_bytes
 from paoding.service.report import Report, Request
-from paoding.team.history import History, Revision, diff
+from paoding.team.history import History, Revision
 
 Listing = tuple[list[tuple[Revision, datetime]], int]  # newest first, and the number of the one in use
 

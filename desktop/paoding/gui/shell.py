@@ -25,7 +25,7 @@ _PAGE_OF_TOPIC = {"team": "overview", "updates": "updates", "bridge": "live"}
 class Shell(QObject):
     def __init__(self, tray: QSystemTrayIcon, notifier: Notifier, services: Services) -> None:
         super().__init__()
-        self._tray, self._notifier, self._services = tray, notifier, services
+        self.icon, self._notifier, self.services = tray, notifier, services
         self._window: MainWindow | None = None
         self._kept_team_page: TeamPage | None = None
         appearance.apply(cast(QApplication, QApplication.instance()))
@@ -42,7 +42,7 @@ class Shell(QObject):
             from paoding.gui.pages import page_entries
             from paoding.gui.window import MainWindow
 
-            self._window = MainWindow(page_entries(self._services, self.actions, self._translate, self._kept_team_page))
+            self._window = MainWindow(page_entries(self.services, self.actions, self._translate, self._kept_team_page))
             self._window.quit_requested.connect(self.quit)
         return self._window
 
@@ -50,24 +50,24 @@ class Shell(QObject):
         self.window.show_page(page)
 
     def refresh(self) -> None:
-        health, sentence = status.describe(self._services.team.state)
-        is_busy = self._services.updates.state.is_upgrading or self._services.live.state.running_children
-        self._tray.setIcon(icons.tray_icon("working" if is_busy and health != "attention" else health))
-        self._tray.setToolTip(f"Paoding Desktop: {sentence}")
+        health, sentence = status.describe(self.services.team.state)
+        is_busy = self.services.updates.state.is_upgrading or self.services.live.state.running_children
+        self.icon.setIcon(icons.tray_icon("working" if is_busy and health != "attention" else health))
+        self.icon.setToolTip(f"Paoding Desktop: {sentence}")
         self.actions.refresh()
         self.menu.refresh()
         if self._window:
             self._window.refresh()
 
     def quit(self) -> None:
-        children = self._services.live.state.running_children
+        children = self.services.live.state.running_children
         stopped = ngettext(
             "{n} running sub-agent will be stopped.", "{n} running sub-agents will be stopped.", children
         )
         losses = [
             *([stopped.format(n=children)] if children else []),
             *([_("Your unsaved changes to the team will be lost.")] if self._unsaved_team_page() else []),
-            *([_("The upgrade under way will be rolled back.")] if self._services.updates.state.is_upgrading else []),
+            *([_("The upgrade under way will be rolled back.")] if self.services.updates.state.is_upgrading else []),
         ]
         if not losses or confirm(self._window, _("Quit Paoding Desktop?"), "\n".join(losses), _("Quit")):
             QApplication.exit()
@@ -78,11 +78,11 @@ class Shell(QObject):
         return page if page and page.has_unsaved_changes() else None
 
     def _build_menu(self) -> None:
-        self.actions = TeamActions(self._services.team, self._notifier.send)
+        self.actions = TeamActions(self.services.team, self._notifier.send)
         # A new one each time: after `QMenu.clear`, PySide deletes the actions that we still refer to a second time.
-        old, self._qmenu = self._tray.contextMenu(), QMenu()
-        self.menu = TrayMenu(self._qmenu, self._services, self.actions, self.show, self.quit)
-        self._tray.setContextMenu(self._qmenu)
+        old, self._qmenu = self.icon.contextMenu(), QMenu()
+        self.menu = TrayMenu(self._qmenu, self.services, self.actions, self.show, self.quit)
+        self.icon.setContextMenu(self._qmenu)
         old.deleteLater()
         self.refresh()
 

@@ -2,14 +2,21 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from paoding.base import places
-from paoding.base.files import dig, read_json_or_none
+from paoding.base.files import Json, dig, read_json_or_empty
 from paoding.base.settings import Settings
 
 PATCH_NAME = "cordis.patch.yml"
+
+
+def bundles_of(manifest: Json) -> list[str]:
+    """The plugins that a profile's `package.json` has switched on, in order."""
+    listed = dig(manifest, "dsh", "profile", "bundles")
+    return [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
 
 
 @dataclass(frozen=True)
@@ -34,13 +41,12 @@ class Profile:
         return self.directory / PATCH_NAME
 
     def bundles(self) -> list[str]:
-        listed = dig(read_json_or_none(self.manifest), "dsh", "profile", "bundles")
-        return [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
+        return bundles_of(read_json_or_empty(self.manifest))
 
     def bundle_patches(self, *bundles: str) -> list[Path]:
         patches = []
         for package in (self.directory / "node_modules" / name for name in bundles):
-            named = dig(read_json_or_none(package / "package.json"), "dsh", "bundle", "patch")
+            named = dig(read_json_or_empty(package / "package.json"), "dsh", "bundle", "patch")
             patches += [
                 package / one for one in (named if isinstance(named, list) else [named]) if isinstance(one, str)
             ]
@@ -85,8 +91,23 @@ class Home:
         """What of ours concerns this home but need not be in it, such as locks."""
         return places.state_dir() / "homes" / hashlib.sha256(os.fsencode(os.path.realpath(self.root))).hexdigest()[:16]
 
+    @property
+    def backups_dir(self) -> Path:
+        return self.own_dir / "backups"
+
+    def new_backup_folder(self, name: str) -> Path:
+        folder = self.backups_dir / name
+        while folder.exists():
+            folder = folder.with_name(folder.name + "+")
+        return folder
+
     def profile(self, name: str) -> Profile:
         return Profile(self.profiles_dir / name)
+
+    def profile_called(self, written: str, also: Iterable[str] = ()) -> str | None:
+        """The name of a profile here, or of one in `also`, whatever letter case it was written in."""
+        names = [*(profile.name for profile in self.profiles()), *also]
+        return written if written in names else next((name for name in names if name.lower() == written.lower()), None)
 
     def profiles(self) -> list[Profile]:
         found = sorted(self.profiles_dir.iterdir()) if self.profiles_dir.is_dir() else []

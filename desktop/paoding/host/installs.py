@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -164,15 +163,7 @@ def _output(launcher: Path, *arguments: str) -> str:
     # Even a dump creates a profile, so the user's home is kept out of it.
     with tempfile.TemporaryDirectory(prefix="paoding-") as scratch:
         env = processes.child_environment(launcher, DSH_HOME=scratch, DSH_TELEMETRY_DISABLED="1")
-        try:
-            result = processes.run([launcher, *arguments], env, _TIMEOUT, Path(scratch))
-        except OSError as error:
-            raise PaodingError(error.strerror or str(error)) from error
-        except subprocess.TimeoutExpired as error:
-            raise PaodingError(_("no answer within {n} seconds").format(n=_TIMEOUT)) from error
-    if result.returncode:
-        raise PaodingError(_("it exited with status {code}").format(code=result.returncode))
-    return result.stdout
+        return processes.output_of([launcher, *arguments], env, Path(scratch), _TIMEOUT)
 
 
 @cache

@@ -23,9 +23,13 @@ def compose(entries: Iterable[Node], base: Iterable[Row] = ()) -> list[Row]:
     return list(_walk(rows, enabled_only=True))
 
 
+def is_mcp_client(row: Row) -> bool:
+    return str(row.get("name")).rpartition("/")[2] == "dsh-mcp-client"
+
+
 def mcp_servers(rows: Iterable[Row]) -> dict[str, Row]:
     """Each MCP server's config, by its name."""
-    clients = (row.get("config") for row in rows if str(row.get("name")).rpartition("/")[2] == "dsh-mcp-client")
+    clients = (row.get("config") for row in rows if is_mcp_client(row))
     return {
         str(config["serverName"]): config for config in clients if isinstance(config, dict) and "serverName" in config
     }

@@ -71,9 +71,18 @@ class PatchFile:
     def inserted_rows(self) -> list[InsertedRow]:
         return list(self._scan_rows())
 
+    def lines_of(self, rows: list[InsertedRow]) -> set[int]:
+        """With each `- insert:` that holds nothing else."""
+        kept = set(self.inserted_rows) - set(rows)
+        emptied = {row.insert_line for row in rows} - {row.insert_line for row in kept}
+        return emptied.union(*(row.lines for row in rows))
+
     def without_rows(self, rows: list[InsertedRow]) -> "PatchFile":
-        emptied = {row.insert_line for row in rows} - {row.insert_line for row in self.inserted_rows if row not in rows}
-        return self.without(emptied | {index for row in rows for index in row.lines})
+        return self.without(self.lines_of(rows))
+
+    def blanked(self, indexes: set[int]) -> "PatchFile":
+        """Line numbers stay true."""
+        return replace(self, lines=tuple("\n" if index in indexes else line for index, line in enumerate(self.lines)))
 
     def without(self, indexes: set[int]) -> "PatchFile":
         lines = [line for index, line in enumerate(self.lines) if index not in indexes]
@@ -84,8 +93,7 @@ class PatchFile:
             _checked = result.root
         except PaodingError:
             # Parse again with the gaps kept, so that the error names a line of the file that the user sees.
-            gaps = tuple("\n" if index in indexes else line for index, line in enumerate(self.lines))
-            _checked = replace(self, lines=gaps).root
+            _checked = self.blanked(indexes).root
             raise
         return result
 

@@ -13,6 +13,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from paoding.base.errors import PaodingError
+from paoding.base.i18n import _
 from paoding.host.programs import search_folders
 
 if TYPE_CHECKING:
@@ -104,6 +106,21 @@ def run(
             end_tree(process)
             raise
     return subprocess.CompletedProcess(argv, process.returncode, stdout, stderr)
+
+
+def output_of(argv: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None = None, timeout: int = 20) -> str:
+    """What a program prints. Any failure is a PaodingError that gives only the cause."""
+    try:
+        result = run(argv, env, timeout, cwd)
+    except OSError as error:
+        raise PaodingError(error.strerror or str(error)) from error
+    except subprocess.TimeoutExpired as error:
+        raise PaodingError(_("no answer within {n} seconds").format(n=timeout)) from error
+    if result.returncode:
+        said = re.search(r"(?im)^.*(?:error|fatal|err_).*$", f"{result.stderr}\n{result.stdout}")
+        cause = said[0].strip() if said else _("it exited with status {code}").format(code=result.returncode)
+        raise PaodingError(redact(cause)[:300])
+    return result.stdout
 
 
 def redact(text: str) -> str:

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from paoding.base.files import read_json_or_none, real_path
+from paoding.base.files import read_json_or_empty, real_path
 from paoding.host.home import Home, Profile
 from paoding.host.trees import copy_tree, link_target, make_link
 
@@ -25,8 +25,7 @@ def build_trial_home(
     patches = [copy.patch, *_bundle_patches(copy, _serve_the_web_app(root, copy))]
     if with_home_patch:
         patches.append(root / home.patch.name)
-        scripts = (*home.root.glob("*.*js"), *home.own_dir.glob("*.*js"), *home.own_dir.glob("*/*.mjs"))
-        for source in filter(Path.exists, (home.patch, home.presets_dir, *scripts)):
+        for source in filter(Path.exists, (home.patch, home.presets_dir, *scripts_in(home))):
             target = root / source.relative_to(home.root)
             target.parent.mkdir(parents=True, exist_ok=True)
             copy_tree(real_path(source), target)
@@ -43,6 +42,11 @@ def build_trial_home(
         if data != original:
             _overwrite(root, patch, data)
     return copy
+
+
+def scripts_in(home: Home) -> list[Path]:
+    """The modules that the home's patch may name."""
+    return [*home.root.glob("*.*js"), *home.own_dir.glob("*.*js"), *home.own_dir.glob("*/*.mjs")]
 
 
 def anchored(patch: bytes, folder: Path, *, is_copied: bool = False) -> bytes:
@@ -72,7 +76,7 @@ def _copy_profile(original: Path, copy: Path, replacements: Path | None) -> None
 
 def _serve_the_web_app(root: Path, copy: Profile) -> list[str]:
     """Only the web app starts without a terminal or a task, and says when it is ready. Returns the bundles."""
-    manifest = read_json_or_none(copy.manifest)
+    manifest = read_json_or_empty(copy.manifest)
     try:
         bundles = [str(name) for name in manifest["dsh"]["profile"]["bundles"]]
     except (KeyError, TypeError):

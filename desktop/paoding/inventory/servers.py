@@ -67,7 +67,7 @@ def _read(config: Any) -> Server | None:
 
 def _clients(rows: Iterable[layers.Row]) -> Iterator[tuple[str, Any]]:
     for row in rows:
-        if str(row.get("name")).rpartition("/")[2] == "dsh-mcp-client":
+        if layers.is_mcp_client(row):
             config = row.get("config")
             name = config.get("serverName") if isinstance(config, dict) else None
             yield name if isinstance(name, str) else str(row.get("id", "?")), config

@@ -9,7 +9,7 @@ from typing import Any
 
 from paoding.base import yamltree
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import decode, dig, read_bytes, read_json_or_none
+from paoding.base.files import dig, read_bytes, read_json_or_empty, read_text
 from paoding.host.generations import Generation
 from paoding.host.home import Home, Profile
 from paoding.host.installs import Hosts
@@ -74,7 +74,7 @@ def _model_settings(home: Home, rows: list[Row], generation: Generation, problem
     if generation.presets == "directories":
         path = home.legacy_settings
         try:
-            saved = yamltree.parse(decode(read_bytes(path) or b"", path), path)
+            saved = yamltree.parse(read_text(path), path)
             settings |= {key: node.plain() for key, node in saved.mapping.items()}
         except PaodingError as error:
             problems += error.problems
@@ -100,7 +100,7 @@ def _models(listed: Any, usual_efforts: tuple[str, ...] = ()) -> tuple[Model, ..
 
 
 def _workspaces(home: Home) -> Iterator[Workspace]:
-    stored = read_json_or_none(home.root / "storages" / "workspace.json")
+    stored = read_json_or_empty(home.root / "storages" / "workspace.json")
     table, order = dig(stored, "tables", "workspaces"), dig(stored, "global", "workspaceIds")
     if isinstance(table, dict):
         for key in dict.fromkeys((*map(str, order if isinstance(order, list) else ()), *table)):

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from paoding.base import places
+from paoding.base import parallel, places
 from paoding.base.errors import PaodingError, describe_os_error
 from paoding.base.i18n import _
 from paoding.base.settings import Settings
 from paoding.host.home import Home, Profile
 from paoding.host.installs import find_hosts
 from paoding.host.processes import redact
-from paoding.plugins import check_programs, parallel, store, versions
+from paoding.plugins import check_programs, store, versions
 from paoding.plugins.check_git import check_git
 from paoding.plugins.check_registry import offer_of, release_link, repository_of
 from paoding.plugins.environment import command_line

@@ -11,13 +11,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import read_bytes
+from paoding.base.files import Json, read_bytes, read_json, read_text
 from paoding.base.i18n import _
 from paoding.plugins import versions
 from paoding.plugins.check_registry import needing_host
 from paoding.plugins.compatibility import unmet_requirement
 from paoding.plugins.findings import Finding
-from paoding.plugins.inventory import LOCKFILE, Json, Plugin, read_json, read_text
+from paoding.plugins.inventory import LOCKFILE, Plugin
 
 
 def local_path(plugin: Plugin) -> Path:

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.host import programs
-from paoding.host.processes import redact
+from paoding.host.processes import output_of, redact
 from paoding.plugins import versions
-from paoding.plugins.environment import output_of, user_environment
+from paoding.plugins.environment import user_environment
 from paoding.plugins.findings import Finding
 from paoding.plugins.inventory import Plugin
 from paoding.plugins.specs import github_repository

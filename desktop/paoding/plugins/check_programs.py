@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from paoding import __version__
-from paoding.base.files import real_path
+from paoding.base.files import read_json, real_path, section
 from paoding.base.i18n import _
 from paoding.host.installs import Host
 from paoding.host.processes import redact
@@ -16,7 +16,6 @@ from paoding.plugins.check_git import remote_refs, tags_of
 from paoding.plugins.check_registry import notice_of
 from paoding.plugins.environment import command_line
 from paoding.plugins.findings import Finding
-from paoding.plugins.inventory import read_json, section
 from paoding.plugins.pnpm import NoPackageManagerError
 from paoding.plugins.specs import github_repository
 

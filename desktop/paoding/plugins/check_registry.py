@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from semver import Version
 
+from paoding.base.files import Json, section
 from paoding.base.i18n import _
 from paoding.plugins import versions
 from paoding.plugins.compatibility import unmet_requirement
 from paoding.plugins.findings import Finding
-from paoding.plugins.inventory import Json, Plugin, section
+from paoding.plugins.inventory import Plugin
 from paoding.plugins.specs import github_repository
 
 if TYPE_CHECKING:

@@ -1,14 +1,11 @@
 """Whether a host accepts a release, by the host's own rules."""
 
-import contextlib
-
 from semver import Version
 
-from paoding.base.errors import PaodingError
+from paoding.base.files import Json, read_json_or_empty, section
 from paoding.host.generations import generation_of
 from paoding.host.home import Profile
 from paoding.plugins import versions
-from paoding.plugins.inventory import Json, read_json, section
 
 _ANY_VERSION = ("workspace:*", "workspace:^", "workspace:~")
 
@@ -38,9 +35,6 @@ def _meets(host: Version, wanted: object) -> bool:
 
 
 def _is_allowed(manifest: Json, host_version: str, profile: Profile) -> bool:
-    with contextlib.suppress(PaodingError):
-        hosts = read_json(profile.directory / "compatibility.json").get(
-            f"{manifest.get('name')}@{manifest.get('version')}"
-        )
-        return isinstance(hosts, list) and host_version in hosts
-    return False
+    allowed = read_json_or_empty(profile.directory / "compatibility.json")
+    hosts = allowed.get(f"{manifest.get('name')}@{manifest.get('version')}")
+    return isinstance(hosts, list) and host_version in hosts

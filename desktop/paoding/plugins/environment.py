@@ -2,16 +2,14 @@
 
 import contextlib
 import os
-import re
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from paoding.base.errors import PaodingError
-from paoding.base.i18n import _
-from paoding.host import processes
+from paoding.host.processes import output_of
 
 _NEVER_ASK = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -36,20 +34,6 @@ def _login_shell() -> dict[str, str]:
         printed = output_of([os.environ.get("SHELL", "/bin/zsh"), "-ilc", r"printf '\0'; env -0"], os.environ)
         return dict(entry.split("=", 1) for entry in printed.split("\0")[1:] if "=" in entry)
     return {}
-
-
-def output_of(argv: Sequence[str | Path], env: Mapping[str, str], cwd: Path | None = None, timeout: int = 20) -> str:
-    try:
-        result = processes.run(argv, env, timeout, cwd)
-    except OSError as error:
-        raise PaodingError(error.strerror or str(error)) from error
-    except subprocess.TimeoutExpired as error:
-        raise PaodingError(_("no answer within {n} seconds").format(n=timeout)) from error
-    if result.returncode:
-        said = re.search(r"(?im)^.*(?:error|fatal|err_).*$", f"{result.stderr}\n{result.stdout}")
-        cause = said[0].strip() if said else _("it exited with status {code}").format(code=result.returncode)
-        raise PaodingError(processes.redact(cause)[:300])
-    return result.stdout
 
 
 def command_line(argv: Sequence[str | Path]) -> str:

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from paoding.base import places
 from paoding.base.errors import PaodingError
-from paoding.base.files import write_atomic
+from paoding.base.files import read_json, section, write_atomic
 from paoding.base.i18n import _
+from paoding.host.home import bundles_of
 from paoding.host.lock import host_lock
 from paoding.host.processes import MARK, Followed
 from paoding.host.trees import remove_tree
 from paoding.plugins.environment import command_line
-from paoding.plugins.inventory import MODULES, bundles_of, read_json, section
+from paoding.plugins.inventory import MODULES
 from paoding.plugins.plan import Step
 from paoding.plugins.pnpm import recorded_store
 from paoding.plugins.snapshots import Snapshot

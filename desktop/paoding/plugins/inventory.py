@@ -1,19 +1,15 @@
 """What a profile has installed, read from its files alone."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import decode, read_bytes
-from paoding.base.i18n import _
-from paoding.host.home import Profile
+from paoding.base.errors import PaodingError
+from paoding.base.files import Json, read_json, read_json_or_empty, read_text, section
+from paoding.host.home import Profile, bundles_of
 from paoding.plugins.specs import PACKAGE_NAME, Source, classify
 
 LOCKFILE, WORKSPACE, MODULES = "pnpm-lock.yaml", "pnpm-workspace.yaml", "node_modules"
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,38 +29,6 @@ class Plugin:
     def version(self) -> str | None:
         version = self.manifest.get("version")
         return version if isinstance(version, str) else None
-
-
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path) or b"", path)
-
-
-def read_json(path: Path) -> Json:
-    """A missing file is an empty object."""
-    data = read_bytes(path)
-    try:
-        value = {} if data is None else json.loads(decode(data, path))
-    except json.JSONDecodeError as error:
-        message = _("This is not valid JSON: {cause}.").format(cause=error.msg)
-        raise PaodingError(Problem.at(path, message, error.lineno)) from error
-    except (RecursionError, ValueError) as error:  # nested too deeply, or a number with thousands of digits
-        raise PaodingError(Problem.at(path, _("This is not valid JSON: {cause}.").format(cause=error))) from error
-    if not isinstance(value, dict):
-        raise PaodingError(Problem.at(path, _("The file must hold a JSON object.")))
-    return value
-
-
-def section(document: Json, *keys: str) -> Json:
-    """The object under these keys. Anything else there counts as an empty one."""
-    for key in keys:
-        value = document.get(key)
-        document = value if isinstance(value, dict) else {}
-    return document
-
-
-def bundles_of(manifest: Json) -> list[str]:
-    bundles = section(manifest, "dsh", "profile").get("bundles")
-    return bundles if isinstance(bundles, list) else []
 
 
 def installed_plugins(profile: Profile) -> dict[str, Plugin]:
@@ -87,10 +51,9 @@ def installed_plugins(profile: Profile) -> dict[str, Plugin]:
 
 
 def _installed_manifest(profile: Profile, name: str) -> Json:
-    try:
-        return read_json(profile.directory / MODULES / name / "package.json") if PACKAGE_NAME.fullmatch(name) else {}
-    except PaodingError:
-        return {}
+    return (
+        read_json_or_empty(profile.directory / MODULES / name / "package.json") if PACKAGE_NAME.fullmatch(name) else {}
+    )
 
 
 def _locked_commit(lockfile: str, name: str) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from paoding.plugins.environment import output_of
-from paoding.plugins.inventory import read_text
+from paoding.base.files import read_text
+from paoding.host.processes import output_of
 
 
 def pnpm_config_dir(env: Mapping[str, str]) -> Path:

@@ -13,15 +13,16 @@ import msgspec
 
 from paoding.base import places
 from paoding.base.errors import PaodingError
-from paoding.base.files import read_bytes
+from paoding.base.files import read_bytes, section
 from paoding.base.i18n import _
 from paoding.base.settings import Settings
 from paoding.host import programs
 from paoding.host.home import Profile
 from paoding.host.installs import launcher_files
+from paoding.host.processes import output_of
 from paoding.plugins import desktop, npmrc, store
-from paoding.plugins.environment import output_of, user_environment
-from paoding.plugins.inventory import WORKSPACE, install_record, section
+from paoding.plugins.environment import user_environment
+from paoding.plugins.inventory import WORKSPACE, install_record
 
 _NETWORK_SETTINGS = re.compile(
     r"(@.+:)?registry|(https?-)?proxy|no-?proxy|ca|cafile|strict-ssl|(npm-)?globalconfig|npmrc-auth-file"

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from paoding.base.errors import PaodingError
+from paoding.base.files import Json
 from paoding.base.i18n import _
 from paoding.base.settings import Settings
 from paoding.host.home import Profile
 from paoding.plugins import network, npmrc, pnpm, versions
 from paoding.plugins.environment import user_environment
-from paoding.plugins.inventory import Json
 
 T = TypeVar("T")
 

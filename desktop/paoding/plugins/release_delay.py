@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from paoding.base import yamltree
-from paoding.base.files import write_atomic
-from paoding.plugins.inventory import WORKSPACE, read_text
+from paoding.base.files import read_text, write_atomic
+from paoding.plugins.inventory import WORKSPACE
 
 
 def _exceptions(text: str, path: Path) -> dict[str, list[tuple[yamltree.Node, list[str]]]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from paoding.base.errors import PaodingError, describe_os_error
 from paoding.base.files import real_path
 from paoding.base.i18n import _
+from paoding.base.locks import BusyError
 from paoding.host import processes
 from paoding.host.home import Home
 from paoding.host.lock import host_lock
@@ -82,7 +83,7 @@ def recover(home: Home) -> list[Recovery]:
     try:
         with store.exclusive(home, "upgrade", timeout=0):
             return [_recover(home, snapshot) for snapshot in unfinished(home)]
-    except store.BusyError:
+    except BusyError:
         return []
 
 

@@ -14,21 +14,12 @@ from typing import Literal
 import msgspec
 
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import read_bytes, real_path, write_atomic
+from paoding.base.files import Json, read_bytes, read_json, real_path, section, write_atomic
 from paoding.base.i18n import _
-from paoding.host.home import Home, Profile
+from paoding.host.home import Home, Profile, bundles_of
 from paoding.host.trees import copy_tree, remove_tree
 from paoding.plugins import store
-from paoding.plugins.inventory import (
-    LOCKFILE,
-    MODULES,
-    WORKSPACE,
-    Json,
-    bundles_of,
-    installed_plugins,
-    read_json,
-    section,
-)
+from paoding.plugins.inventory import LOCKFILE, MODULES, WORKSPACE, installed_plugins
 
 _FILES = ("package.json", LOCKFILE, WORKSPACE)
 _SPARE_BYTES = 128 * 1024
@@ -210,7 +201,7 @@ def changed_since(snapshot: Snapshot, profile: Profile, *, by_pnpm_too: bool = T
 
 def _besides(plugins: list[str], manifest: Json) -> Json:
     """What a manifest says apart from its dependencies, and apart from whether these plugins are on."""
-    bundles = [name for name in bundles_of(manifest) or () if name not in plugins]
+    bundles = [name for name in bundles_of(manifest) if name not in plugins]
     dsh = section(manifest, "dsh") | {"profile": section(manifest, "dsh", "profile") | {"bundles": bundles}}
     return manifest | {"dependencies": None, "dsh": dsh}
 

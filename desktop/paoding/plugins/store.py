@@ -1,13 +1,14 @@
 """What the tray and the command line share on disk: the last check, and the user's holds and skips."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
+from paoding.base import locks
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import read_bytes, write_atomic
 from paoding.base.i18n import _
@@ -45,21 +46,9 @@ def save(path: Path, content: object) -> None:
     write_atomic(path, msgspec.json.encode(_Stored(1, content)))
 
 
-@contextlib.contextmanager
-def exclusive(home: Home, name: str, timeout: float) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    home.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-    try:
-        held = FileLock(home.state_dir / f"{name}.lock").acquire(timeout)
-    except Timeout as error:
-        raise BusyError(_("Another upgrade is running. Try again when it has finished.")) from error
-    with held:
-        yield
-
-
-class BusyError(PaodingError):
-    """Another process of ours is at work on this home."""
+def exclusive(home: Home, name: str, timeout: float) -> contextlib.AbstractContextManager[None]:
+    refusal = _("Another upgrade is running. Try again when it has finished.")
+    return locks.holding(home.state_dir / f"{name}.lock", timeout, refusal)
 
 
 class _Choices(msgspec.Struct):

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable
 
 from paoding.base.errors import PaodingError, describe_os_error
-from paoding.base.files import read_bytes
+from paoding.base.files import read_bytes, read_json
 from paoding.base.i18n import _
 from paoding.host.home import Home, Profile
 from paoding.host.lock import host_lock
@@ -12,7 +12,7 @@ from paoding.host.processes import CancelledError
 from paoding.plugins import desktop, release_delay, rollback, snapshots, store
 from paoding.plugins.findings import Findings
 from paoding.plugins.install import install
-from paoding.plugins.inventory import WORKSPACE, installed_plugins, read_json
+from paoding.plugins.inventory import WORKSPACE, installed_plugins
 from paoding.plugins.outcomes import Outcome
 from paoding.plugins.plan import Step, changed_meanwhile
 from paoding.plugins.snapshots import Snapshot

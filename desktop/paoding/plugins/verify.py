@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from paoding.base.errors import PaodingError
+from paoding.base.files import read_text, section
 from paoding.base.i18n import _
 from paoding.plugins import release_delay, snapshots, versions
 from paoding.plugins.compatibility import unmet_requirement
 from paoding.plugins.install import unapproved_builds
-from paoding.plugins.inventory import LOCKFILE, Plugin, install_record, installed_plugins, read_text, section
+from paoding.plugins.inventory import LOCKFILE, Plugin, install_record, installed_plugins
 from paoding.plugins.plan import Step
 from paoding.plugins.snapshots import Snapshot
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from paoding.base.i18n import _, labelled, ngettext
+from paoding.base.i18n import _, capped, labelled, ngettext
 from paoding.plugins import wording
 from paoding.plugins.findings import Finding
 from paoding.plugins.snapshots import Snapshot
@@ -48,6 +48,6 @@ def undo_question(snapshot: Snapshot, changed: Sequence[str]) -> Question:
 
 
 def news_notice(news: Sequence[Finding], action: Action) -> Notice:
-    lines = [labelled(wording.title(found), wording.status(found)) for found in news[:_NAMED_IN_A_NOTICE]]
+    lines = [labelled(wording.title(found), wording.status(found)) for found in news]
     title = ngettext("{n} new version", "{n} new versions", len(news)).format(n=len(news))
-    return Notice(title, "\n".join(lines + ["…"] * (len(news) > len(lines))), action=action, topic=TOPIC)
+    return Notice(title, "\n".join(capped(lines, _NAMED_IN_A_NOTICE)), action=action, topic=TOPIC)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from paoding.base.i18n import _, labelled, ngettext
+from paoding.base.i18n import _, capped, labelled, ngettext
 from paoding.generate.roster import GLOBAL_ID
 from paoding.usage.limits import EXPANSION_LIMIT, LIMIT_MB
 from paoding.usage.model import LIVE, MAIN, Reason, Report, Row
@@ -111,11 +111,9 @@ def skipped_lines(report: Report, limit: int) -> list[str]:
         "{n} logs were skipped, so the figures may be too low.",
         count,
     )
-    more = [_("…and {n} more").format(n=count - limit)] if count > limit else []
     return [
         headline.format(n=count),
-        *(labelled(log.path, _why(log.reason)) for log in report.skipped_logs[:limit]),
-        *more,
+        *capped([labelled(log.path, _why(log.reason)) for log in report.skipped_logs], limit),
     ]
 
 

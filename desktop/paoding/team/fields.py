@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from paoding.base.errors import Problem
-from paoding.base.i18n import _
+from paoding.base.i18n import _, sentences
 from paoding.base.yamltree import Node
 
 Choice = TypeVar("Choice", bound=str)
@@ -15,6 +15,12 @@ _MAX_SUGGESTIONS = 200
 
 def fold(word: str) -> str:
     return word.strip().lower().replace("-", "_")
+
+
+def with_suggestion(message: str, word: str, valid: Iterable[str]) -> str:
+    """`message`, followed by the nearest valid spelling if there is one."""
+    nearest = difflib.get_close_matches(word[:80], list(valid), n=1, cutoff=0.75)
+    return sentences(message, _('Did you mean "{name}"?').format(name=nearest[0])) if nearest else message
 
 
 class Fields:
@@ -32,12 +38,10 @@ class Fields:
         self.warnings.append(Problem.at(self.path, message, node.line))
 
     def suggest(self, message: str, word: str, valid: Iterable[str]) -> str:
-        """`message`, followed by the nearest valid spelling if there is one."""
         # Matching is slow enough to matter in a file with thousands of faults.
         if len(self.errors) + len(self.warnings) > _MAX_SUGGESTIONS:
             return message
-        nearest = difflib.get_close_matches(word.lower()[:80], list(valid), n=1, cutoff=0.75)
-        return message + " " + _('Did you mean "{name}"?').format(name=nearest[0]) if nearest else message
+        return with_suggestion(message, word.lower(), valid)
 
     def section(self, node: Node, keys: Collection[str]) -> dict[str, Node]:
         """The known keys of a mapping, in any letter case."""

@@ -1,7 +1,5 @@
 """Every config that was applied, so that an earlier one can be brought back."""
 
-import difflib
-import json
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -9,13 +7,9 @@ from pathlib import Path
 from paoding.base.errors import PaodingError
 from paoding.base.files import read_bytes, write_atomic
 from paoding.base.i18n import _
+from paoding.base.textdiff import diff
 
 KEPT = 200
-
-
-def diff(before: bytes, after: bytes, before_name: str, after_name: str) -> str:
-    old, new = (data.decode(json.detect_encoding(data), "replace").splitlines() for data in (before, after))
-    return "".join(line + "\n" for line in difflib.unified_diff(old, new, before_name, after_name, lineterm=""))
 
 
 @dataclass(frozen=True)
@@ -40,14 +34,18 @@ class History:
         found = (Revision(int(path.stem), path) for path in self._folder.glob("*.yml") if path.stem.isdecimal())
         return sorted(found, key=lambda revision: revision.number)
 
+    def revision(self, number: int) -> Revision:
+        for revision in self.revisions():
+            if revision.number == number:
+                return revision
+        raise PaodingError(_("There is no config number {n} in the history.").format(n=number))
+
     def change(self, number: int) -> str:
         """The diff from the config before it."""
-        revisions = {revision.number: revision for revision in self.revisions()}
-        if number not in revisions:
-            raise PaodingError(_("There is no config number {n} in the history.").format(n=number))
-        earlier = max((other for other in revisions if other < number), default=0)
-        before = revisions[earlier].read() if earlier else b""
-        return diff(before, revisions[number].read(), f"#{earlier}" if earlier else "/dev/null", f"#{number}")
+        after = self.revision(number).read()
+        if earlier := [revision for revision in self.revisions() if revision.number < number]:
+            return diff(earlier[-1].read(), after, f"#{earlier[-1].number}", f"#{number}")
+        return diff(b"", after, "/dev/null", f"#{number}")
 
     def record(self, data: bytes) -> None:
         revisions = self.revisions()

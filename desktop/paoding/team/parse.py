@@ -32,7 +32,7 @@ ROLE_KEYS = ("name", "persona", "tools", "model", "provider", "reasoning_effort"
 # The npm plugin wrote or once read these.
 _OLD_TEAM_KEYS, _OLD_ROLE_KEYS = ("has_main_agent_extra", "main_agent_name"), ("persona_base",)
 _EFFORTS_OF_OTHER_PROVIDERS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
-_NAME_LIMIT, _REFERENCE_LIMIT = 60, 120
+NAME_LIMIT, REFERENCE_LIMIT = 60, 120
 
 
 class EmptyConfigError(PaodingError):
@@ -126,7 +126,7 @@ class _TeamReader:
         roles = self._roles()
         team = Team(
             roles,
-            display_name=fields.label("main_agent_display_name", section.get("main_agent_display_name"), _NAME_LIMIT),
+            display_name=fields.label("main_agent_display_name", section.get("main_agent_display_name"), NAME_LIMIT),
             extra=self._extra(),
             skills=self._skills("main_agent_skills"),
             skills_inline=self._skills("main_agent_skills_inline"),
@@ -221,8 +221,8 @@ class _TeamReader:
             fields.warn(section["persona"], _("persona is blank, so the default one is used."))
             persona = None
         start_mode = fields.choice("start_mode", section.get("start_mode"), ("fresh", "fork")) or "fresh"
-        model = fields.label("model", section.get("model"), _REFERENCE_LIMIT)
-        provider = fields.label("provider", section.get("provider"), _REFERENCE_LIMIT)
+        model = fields.label("model", section.get("model"), REFERENCE_LIMIT)
+        provider = fields.label("provider", section.get("provider"), REFERENCE_LIMIT)
         if model and start_mode == "fork":
             fields.warn(section["model"], _("A fork runs on the main agent's model, so model is ignored."))
             model = provider = None
@@ -232,7 +232,7 @@ class _TeamReader:
         efforts = EFFORTS if provider in (None, "deepseek-official") else _EFFORTS_OF_OTHER_PROVIDERS
         return Role(
             key,
-            name=fields.label("name", section.get("name"), _NAME_LIMIT),
+            name=fields.label("name", section.get("name"), NAME_LIMIT),
             persona=persona,
             tools=listed or None,
             model=model,

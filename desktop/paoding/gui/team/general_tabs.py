@@ -15,14 +15,14 @@ from paoding.host.generations import generation_of
 from paoding.team import tools
 from paoding.team.edits import TeamForm
 from paoding.team.model import EFFORTS
+from paoding.team.parse import NAME_LIMIT, REFERENCE_LIMIT
 
 Option = tuple[str, str | None]  # what is shown, and what is saved
-_NAME_LIMIT, _REFERENCE_LIMIT = 60, 120
 
 
 class Line(QLineEdit):
     def __init__(self, put: Callable[[str], object]) -> None:
-        super().__init__(maxLength=_NAME_LIMIT)
+        super().__init__(maxLength=NAME_LIMIT)
         self.textEdited.connect(put)
 
     def show_value(self, value: str | None, placeholder: str) -> None:
@@ -42,7 +42,7 @@ class Drop(QComboBox):
         self.activated.connect(lambda index: picked(self._options[index][1]))
         if typed and (line := self.lineEdit()):
             self.setCompleter(None)  # type: ignore[arg-type]
-            line.setMaxLength(_REFERENCE_LIMIT)
+            line.setMaxLength(REFERENCE_LIMIT)
             line.textEdited.connect(typed)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

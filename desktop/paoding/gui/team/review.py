@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _, capped
+from paoding.base.textdiff import diff
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.jobs import AFTER_PAINTING_MS
 from paoding.gui.team.parts import Dialog, DiffView
 from paoding.gui.widgets import TextBox, label
 from paoding.service.report import Report, Request
-from paoding.team.history import diff
 
 _LISTED, _ROWS = 100, 10
 
@@ -67,8 +67,7 @@ class ReviewDialog(Dialog):
         if not self._is_open:
             return
         self._request, report, config_diff = preview
-        # Without the unchanged lines: those beside our rows are the user's own, and may hold an MCP server's key.
-        self._files_text = "\n".join(line for line in report.diff.splitlines() if not line.startswith(" "))
+        self._files_text = report.diff
         self.config_diff.show_diff(config_diff)
         self._show_report(report, _("This cannot be saved yet") if report.errors else _("This will change"))
         self.go.setEnabled(not report.errors)

@@ -1,6 +1,5 @@
 """The tray menu's rows about versions."""
 
-import html
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from paoding.base.i18n import _, labelled
 from paoding.gui.updates.summary import failure_lines, headline
+from paoding.gui.widgets import menu_text, tooltip
 from paoding.plugins import wording
 from paoding.plugins.findings import Key
 from paoding.service.updates import Updates
@@ -46,9 +46,9 @@ class UpdateRows:
         self._menu.insertActions(self._anchor, self._actions)
 
     def _action(self, row: _Row) -> QAction:
-        action = QAction(row.label.replace("&", "&&"), self._menu)
-        if row.tooltip:  # Qt guesses whether a tooltip is rich text, so make it so and escape what it holds
-            action.setToolTip("<qt>" + "<br>".join(map(html.escape, row.tooltip)) + "</qt>")
+        action = QAction(menu_text(row.label), self._menu)
+        if row.tooltip:
+            action.setToolTip(tooltip("\n".join(row.tooltip)))
         action.setEnabled(row.run is not None)
         if run := row.run:
             action.triggered.connect(lambda: run())

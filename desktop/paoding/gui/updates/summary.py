@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _, capped, ngettext
 from paoding.plugins import wording
 from paoding.service.updates_state import UpdatesState
 
@@ -27,7 +27,7 @@ def headline(state: UpdatesState) -> str:
 
 def failure_lines(state: UpdatesState) -> list[str]:
     causes = [state.check_error] if state.check_error else wording.failure_causes(state.findings.failed)
-    lines = causes[:_MOST_CAUSES] + ["…"] * (len(causes) > _MOST_CAUSES)
+    lines = capped(causes, _MOST_CAUSES)
     lines.append(wording.proxy_hint())
     if state.findings.succeeded_at:
         lines.append(_("Last complete check: {time}.").format(time=clock(state.findings.succeeded_at)))
