@@ -73,6 +73,14 @@ def test_eight_run_at_once_and_twenty_pass_through_the_queue(stage, service):
     assert service.live.state.running_children == 0
 
 
+def test_a_round_that_is_wholly_queued_is_counted(stage, service):
+    stage.hold_all, session = True, stage.open()
+    for goal, count in (("first", 8), ("second", 2)):
+        stage.call(session, "swarm_run", goal=goal, tasks=numbered(count), wait=False)
+        talking(service, 8)
+    wait_for(lambda: service.live.state.running_children == 10, timeout=10)
+
+
 def test_slices_wait_for_a_place_that_the_hosts_own_child_holds(stage, service):
     stage.hold_all, session = True, stage.open()
     stage.call(session, "subagent", description="native", prompt="job:native", run_in_background=True)

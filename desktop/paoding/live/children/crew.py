@@ -123,6 +123,7 @@ class Crew:
         self.clear(alike[: max(len(alike) + 1 - KEPT_ROUNDS, 0)])
         self._rounds[round_.key], self._active[round_.key] = round_, _Active(round_, client)
         self._start_what_fits()
+        _in_thread(self._on_change)
 
     def _attend(self, round_: Round, wait: Cancel | None) -> Round:
         active = self._active.get(round_.key)
@@ -177,7 +178,6 @@ class Crew:
                 _in_thread(partial(self._work, active, child))
 
     def _work(self, active: _Active, child: Child) -> None:
-        self._on_change()
         try:
             state, error = active.turns[child.id].run()
         except Exception as fault:
