@@ -31,6 +31,11 @@ def announcement(home, host):
     return next((key for key, found in running_hosts(home).items() if found.port == host._http.base_url.port), None)
 
 
+def prompt(session, text):
+    content = [{"type": "text", "text": text}]
+    return {"requestId": str(uuid.uuid4()), "sessionId": session, "mode": "queue", "content": content}
+
+
 class Rig:
     def __init__(self, box, host):
         self.box, self.home, self.host, self.model = box, box.home, host, host.model
@@ -42,9 +47,7 @@ class Rig:
         return self.host.rpc("session/create", request=request)["sessionId"]
 
     def send(self, session, text):
-        content = [{"type": "text", "text": text}]
-        prompt = {"requestId": str(uuid.uuid4()), "sessionId": session, "mode": "queue", "content": content}
-        self.host.rpc("session/prompt", request=prompt)
+        self.host.rpc("session/prompt", request=prompt(session, text))
 
     def settle(self, session):
         self.client.op("settle", sessionId=session)

@@ -92,8 +92,7 @@ def _jobs(request):
     return re.findall(r"job:([a-z0-9]+)", request.conversation)
 
 
-def swarm_user(root, version, config=""):
-    box = Sandbox(root)
+def swarm_user(box, version, config=""):
     box.install_dsh(version)
     box.save_config(config or "main_agent_extra: []\n")
     box.run("apply")
@@ -103,6 +102,6 @@ def swarm_user(root, version, config=""):
 
 @contextlib.contextmanager
 def swarm_rig(root, version, config=""):
-    box = swarm_user(root, version, config)
+    box = swarm_user(Sandbox(root), version, config)
     with booted(version, box.home.root) as host:
         yield Rig(box, host)
