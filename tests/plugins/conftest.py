@@ -14,7 +14,7 @@ def rig(box):
 @pytest.fixture
 def no_trial(monkeypatch):
     """For tests of what pnpm does to the files. A trial boot would only add seconds to them."""
-    monkeypatch.setattr(verify_start.StartVerifier, "verify", lambda *_arguments: None)
+    monkeypatch.setattr(verify_start.StartVerifier, "verify", lambda *_arguments: {})
 
 
 @pytest.fixture

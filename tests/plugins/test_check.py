@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from paoding import __version__
 from paoding.base.settings import update_settings
 from paoding.plugins import network, store
 from paoding.plugins.findings import Key
@@ -55,7 +56,7 @@ def test_every_state_in_every_profile(rig):
     assert "Released 1 hour ago" in text and "https://github.com/o/young/releases" in text
     assert "dsh plugin --profile dev add mine@latest" in text
     assert "DSH 0.2.1-rc.2: 0.3.0 available" in text and "pip install --upgrade --pre deepseek-harness" in text
-    assert "not installed from git" in text
+    assert f"Paoding Desktop {__version__}: Not checked" in text
 
 
 @pytest.mark.parametrize("pnpm", ["10", "11", "12"])

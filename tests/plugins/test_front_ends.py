@@ -82,10 +82,11 @@ def test_from_the_notice_through_confirmation_to_undo(rig, tray, no_trial):
     tray.until(lambda: tray.notices)
     tray.notices[0].action.run()
     tray.until(question.isVisible)
-    assert question.commands.toPlainText().endswith("plugin --profile web update a@1.1.0")
+    assert "left out as too new" in question.lines.text() and not question.commands.toPlainText()
     assert not question.accept.isEnabled() and rig.version("a") == "1.0.0"
 
     question.extra.click()
+    assert question.commands.toPlainText().endswith("plugin --profile web update a@1.1.0")
     question.accept.click()
     tray.until(page.progress.back.isVisible)
     assert "Restart DSH" in page.progress.results.text() and "Done in" in page.progress.output.toPlainText()
@@ -117,6 +118,30 @@ def test_cancelling_or_quitting_rolls_back(rig, tray, how):
         tray.row("Cancel the upgrade").trigger()
         tray.until(lambda: "rolled back" in tray.page.progress.failures.text())
     assert rig.contents() == before and tray.events == []
+    tray.until(lambda: tray.notices[-1].title == "Upgrade cancelled")
+    assert not tray.notices[-1].is_error
+
+
+def test_a_release_that_the_user_left_out_is_no_failure(rig, tray, no_trial):
+    rig.use().publish("a@1.0.0", "young@1.0.0")
+    rig.install({"a": "^1.0.0", "young": "^1.0.0"})
+    rig.publish("a@1.1.0")
+    rig.publish("young@1.1.0", age=HOUR)
+    tray.updates.start()
+    tray.updates.upgrade()
+    tray.until(lambda: tray.page.question.title.text() == "Upgrade 1 plugin?")
+    assert "young" not in tray.page.question.commands.toPlainText()
+    tray.page.question.accept.click()
+    tray.until(lambda: tray.notices[-1].title == "Upgrade finished")
+    assert (rig.version("a"), rig.version("young")) == ("1.1.0", "1.0.0")
+
+
+def test_holding_asks_no_registry(rig):
+    rig.use(host=None).lay_out({"a": "1.0.0"})
+    assert "a (web) is held at 1.0.0" in rig.box.run("hold", "a").stdout
+    rig.box.run("unhold", "a")
+    assert "b is not installed" in rig.box.run("hold", "b", expect=1).stderr
+    assert not rig.registry.requests
 
 
 def test_the_service_recovers_at_start(rig, tray):

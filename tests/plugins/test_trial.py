@@ -51,6 +51,10 @@ def test_one_broken_plugin_does_not_cost_the_others_their_upgrade(rig):
     rig.publish("b@1.1.0", behaviour="throw-apply")
     assert [outcome.status for outcome in rig.upgrade()] == ["upgraded", "restored"]
     assert [rig.version(name) for name in "ab"] == ["1.1.0", "1.0.0"]
+    listing = rig.box.run("check", expect=0).stdout
+    assert "1.1.0 was tried and rolled back" in listing and "fixture failure" in listing
+    rig.publish("b@1.1.1")
+    assert "rolled back" not in rig.box.run("check").stdout
 
 
 def test_a_plugin_that_never_loaded_is_not_called_verified(rig):
@@ -58,3 +62,20 @@ def test_a_plugin_that_never_loaded_is_not_called_verified(rig):
     rig.install({"a": "^1.0.0"})
     rig.publish("a@1.1.0", behaviour="missing-service")
     assert [outcome.status for outcome in rig.upgrade()] == ["unverified"]
+
+
+def test_registry_plugins_share_one_command_and_one_trial(rig):
+    rig.use().publish("a@1.0.0", "b@1.0.0")
+    rig.publish("c@1.0.0", behaviour="missing-service")
+    rig.install(dict.fromkeys("abc", "^1.0.0"))
+    rig.publish("a@1.1.0", "b@2.0.0")
+    rig.publish("c@1.1.0", behaviour="missing-service")
+    before = rig.contents()
+
+    assert [outcome.status for outcome in rig.upgrade()] == ["upgraded", "upgraded", "unverified"]
+
+    [command] = (line for line in rig.output if line.startswith("$ "))
+    assert command.endswith("update a@1.1.0 b@2.0.0 c@1.1.0")
+    assert rig.output.count("Starting DSH in a throw-away home…") == 1
+    rig.box.run("undo", "--yes")
+    assert rig.contents() == before

@@ -17,6 +17,7 @@ from paoding.host.home import Home
 from paoding.plugins import desktop, rollback, snapshots, store, wording
 from paoding.plugins.check import check
 from paoding.plugins.findings import Finding
+from paoding.plugins.inventory import installed_plugins
 from paoding.service import control
 from paoding.service.updates_state import Question
 from paoding.service.updates_wording import undo_question, upgrade_question
@@ -108,15 +109,20 @@ def _print_question(question: Question) -> None:
     print(*question.lines, *(f"  $ {command}" for command in question.commands), sep="\n")
 
 
+def _allows_young(question: Question) -> bool:
+    print(*question.lines, sep="\n")
+    return confirm(f"{question.extra}?", yes=False)
+
+
 def _carry_out(home: Home, plan: "Plan", options: Namespace) -> bool:
     from paoding.plugins.upgrade import upgrade
 
-    question = upgrade_question(plan)
+    question, can_ask = upgrade_question(plan), not options.yes
+    allow_young = options.allow_young or bool(can_ask and question.extra and _allows_young(question))
+    question = (allow_young and question.with_extra) or question
     _print_question(question)
-    if not confirm(question.title, yes=options.yes):
+    if question.can_accept and not confirm(question.title, yes=options.yes):
         return False
-    can_ask = not options.yes
-    allow_young = options.allow_young or bool(can_ask and question.extra and confirm(f"{question.extra}?", yes=False))
     waits = plan.waits_for_desktop and (options.wait or (can_ask and confirm(f"{question.accept}?", yes=False)))
     with _cancelled_by_signals() as cancel:
         if waits:
@@ -180,8 +186,15 @@ def _undo(home: Home, options: Namespace) -> int:
     return int(not _after_change(home))
 
 
+def _installed(home: Home) -> Iterator[Finding]:
+    """Without asking any registry. A profile that cannot be read has nothing to hold."""
+    for profile in home.profiles():
+        with contextlib.suppress(PaodingError):
+            yield from (Finding(profile.name, one.name, one.version) for one in installed_plugins(profile).values())
+
+
 def _hold(home: Home, options: Namespace) -> int:
-    for found in _named(check(home, load_settings()).plugins, options):
+    for found in _named(_installed(home), options):
         store.hold(home, found.key)
         print(_("{name} is held at {version}.").format(name=wording.title(found), version=found.installed))
     return 0
@@ -199,7 +212,7 @@ def _skip(home: Home, options: Namespace) -> int:
 
 
 def _unhold(home: Home, options: Namespace) -> int:
-    for found in _named(check(home, load_settings()).everything, options):
+    for found in _named((*_installed(home), *store.last_findings(home).programs), options):
         store.release(home, found.key)
         print(_("New versions of {name} are offered again.").format(name=wording.title(found)))
     return 0

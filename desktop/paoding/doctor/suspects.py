@@ -41,7 +41,7 @@ class Suspect:
 
     def is_named_in(self, complaint: Complaint) -> bool:
         packages = (name for name in self.names if not name.startswith(HOST_SCOPE))
-        return complaint.subject in self.names or any(f"{complaint.package}/".startswith(f"{p}/") for p in packages)
+        return complaint.subject in self.names or any(map(complaint.concerns, packages))
 
 
 def suspects(exam: Exam, profile: Profile) -> list[Suspect]:

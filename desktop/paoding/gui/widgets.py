@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from paoding.gui import icons
+
 PAGE_MARGIN = 24
 # On a dark background, an empty box is otherwise all but invisible.
 EMPTY_BOX_STYLE = "::indicator:unchecked { border: 1px solid palette(mid); margin: 1px; }"
@@ -134,6 +136,25 @@ class ActionPanel(Panel):
         self.grid.addWidget(label(title, bold=True), 0, 0)
         self.grid.addWidget(text, 1, 0)
         self.grid.addWidget(action, 0, 1, 2, 1)
+
+
+class Banner(Panel):
+    """Something that needs attention, and any button that deals with it. It is hidden while it has nothing to say."""
+
+    def __init__(self, parent: QWidget, *buttons: QPushButton) -> None:
+        super().__init__()
+        self.setParent(parent)
+        self.text = paragraph()
+        sign, layout = QLabel(), row(self.text, *buttons)
+        sign.setPixmap(icons.icon("attention").pixmap(20, 20))
+        layout.insertWidget(0, sign)
+        layout.setSpacing(10)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.text.setText(text)
+        self.setVisible(bool(text))
 
 
 class TextBox(QPlainTextEdit):

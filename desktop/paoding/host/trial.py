@@ -34,6 +34,7 @@ _PATTERNS: tuple[tuple[Kind, str], ...] = (
 )
 # How DSH 0.2.1 lists the rows that failed when one of them is vital.
 _FAILED_ROW = re.compile(r"^  (\S+)(?: \(required\))?\n    Package: (\S+)\n((?:    .*\n)+)", re.MULTILINE)
+_PLUGIN_FRAME = re.compile(r"^\s*at .*?/profiles/[^/]+/node_modules/((?:@[^/]+/)?[^/]+)/", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ class Complaint:
     subject: str = ""  # a row's id or a bundle's name
     package: str = field(default="", compare=False)
     text: str = field(default="", compare=False)
+
+    def concerns(self, package: str) -> bool:
+        return f"{self.package}/".startswith(f"{package}/")
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.text}" if self.subject else self.text
@@ -123,7 +127,8 @@ def _listen(host: processes.Followed, deadline: float, linger: float) -> Trial:
         errors = (line.strip() for line in output if re.search(r"fatal|startup failed|^\w*Error", line))
         cause = next(errors, output[-1] if output else "")
         text = _("DSH exited with status {code}. {cause}").format(code=host.exit_code, cause=cause)
-        complaints.append(Complaint("exit", text=text.strip()))
+        thrower = _PLUGIN_FRAME.search("\n".join(heard).replace("\\", "/"))
+        complaints.append(Complaint("exit", package=thrower[1] if thrower else "", text=text.strip()))
     elif not ready:
         complaints.append(Complaint("timeout", text=_("DSH was not ready after {n:.0f} seconds.").format(n=deadline)))
     return Trial(tuple(dict.fromkeys(complaints)), output)

@@ -64,6 +64,9 @@ def _host_upgrade(launcher: Path, version: str | None) -> list[str | Path]:
 def check_app() -> Finding:
     address = _own_git_source()
     if address is None:
+        if (clone := Path(__file__).parents[3]).joinpath(".git").exists():
+            command = command_line(["git", "-C", clone, "pull"])
+            return replace(APP, state="unknown", note=_("It runs from a clone. To update it, run:"), command=command)
         return replace(
             APP, state="unknown", note=_("This build was not installed from git, so it has no tags to check.")
         )

@@ -29,6 +29,7 @@ class Finding(msgspec.Struct, frozen=True):
     causes: tuple[str, ...] = ()  # one for each source that failed
     git_ref: str = ""  # the tag to ask for, where the spec names one
     digest: str = ""  # the commit or archive hash that the lockfile must hold afterwards
+    rolled_back: str = ""  # why, if the last try at this target failed
 
     @property
     def key(self) -> Key:

@@ -18,7 +18,7 @@ from paoding.host.processes import MARK, Followed
 from paoding.host.trees import remove_tree
 from paoding.plugins.environment import command_line
 from paoding.plugins.inventory import MODULES
-from paoding.plugins.plan import Step
+from paoding.plugins.plan import Batch, Step
 from paoding.plugins.pnpm import recorded_store
 from paoding.plugins.snapshots import Snapshot
 
@@ -32,16 +32,16 @@ _SHIM = (
 )
 
 
-def install(step: Step, snapshot: Snapshot, say: Callable[[str], None], cancel: threading.Event) -> None:
+def install(batch: Batch, snapshot: Snapshot, say: Callable[[str], None], cancel: threading.Event) -> None:
     """Raises PaodingError if a command fails. That it returns proves nothing."""
-    profile = step.profile
+    step, profile = batch.first, batch.first.profile
     env = _environment(step) | {MARK: snapshot.mark}
     try:
         # `dsh plugin` takes the lock itself.
         with host_lock(profile.manifest) if profile.is_desktop else contextlib.nullcontext():
             if step.plugin.source.kind == "file":  # pnpm 11 keeps its copy of a folder for as long as it is there
                 remove_tree(profile.directory / MODULES / step.plugin.name)
-            for argv, shown in zip(step.commands, step.shown_commands, strict=True):
+            for argv, shown in zip(batch.commands, batch.shown_commands, strict=True):
                 say(f"$ {shown}")
                 _run(argv, env, profile.directory, say, cancel)
     finally:

@@ -19,6 +19,8 @@ from paoding.plugins.outcomes import Outcome
 from paoding.plugins.pnpm import Pnpm, find_pnpm, recorded_store
 from paoding.plugins.snapshots import Change
 
+_BATCH = 30  # the longest names then still fit on a Windows command line
+
 
 @dataclass(frozen=True)
 class Step:
@@ -36,9 +38,25 @@ class Step:
     def change(self) -> Change:
         return Change(self.plugin.name, self.finding.installed or "", self.finding.target or "")
 
+
+@dataclass(frozen=True)
+class Batch:
+    """Steps in one profile that share a command, a snapshot and a trial start."""
+
+    steps: tuple[Step, ...]
+
+    @property
+    def first(self) -> Step:
+        return self.steps[0]
+
+    @property
+    def commands(self) -> list[tuple[str, ...]]:
+        return [(*argv, *(step.commands[0][-1] for step in self.steps[1:])) for argv in self.first.commands]
+
     @property
     def shown_commands(self) -> list[str]:
-        place = f"cd {command_line([self.profile.directory])} && " if self.profile.is_desktop else ""
+        profile = self.first.profile
+        place = f"cd {command_line([profile.directory])} && " if profile.is_desktop else ""
         return [redact(place + command_line(argv)) for argv in self.commands]
 
 
@@ -67,6 +85,14 @@ def make_plan(home: Home, settings: Settings, findings: Iterable[Finding]) -> Pl
             refusals.append(Outcome(finding, "refused", str(error)))
     waits = any(step.profile.is_desktop for step in steps) and desktop.is_running()
     return Plan(tuple(steps), tuple(refusals), waits)
+
+
+def batches(steps: Iterable[Step]) -> list[Batch]:
+    """A profile's registry plugins go together, since their commands differ only in the last word."""
+    groups: dict[object, list[Step]] = {}
+    for step in steps:
+        groups.setdefault(step.profile if step.plugin.source.kind == "registry" else step.finding.key, []).append(step)
+    return [Batch(tuple(group[at : at + _BATCH])) for group in groups.values() for at in range(0, len(group), _BATCH)]
 
 
 def changed_meanwhile() -> PaodingError:

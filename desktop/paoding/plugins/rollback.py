@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paoding.base.errors import PaodingError, describe_os_error
 from paoding.base.files import real_path
-from paoding.base.i18n import _
+from paoding.base.i18n import _, listed
 from paoding.base.locks import BusyError
 from paoding.host import processes
 from paoding.host.home import Home
@@ -34,7 +34,9 @@ class Recovery:
         else:
             message = _("The upgrade of {name} in {profile} was cut short, and is not rolled back yet. {cause}")
         record = self.snapshot.record
-        return message.format(name=record.changes[0].name, profile=record.profile, cause=self.error)
+        return message.format(
+            name=listed(change.name for change in record.changes), profile=record.profile, cause=self.error
+        )
 
 
 def roll_back(home: Home, snapshot: Snapshot, accepted: Collection[str] = (), *, at_once: bool = False) -> None:

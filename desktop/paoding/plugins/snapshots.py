@@ -109,14 +109,14 @@ def entries(profile: Profile) -> dict[str, Entry]:
     }
 
 
-def take(home: Home, profile: Profile, change: Change) -> Snapshot:
+def take(home: Home, profile: Profile, *changes: Change) -> Snapshot:
     """The record is written last: a folder without one is an unfinished copy."""
     for leftover in _folders(home):
         if not (leftover / "record.json").exists():
             remove_tree(leftover)
     number = max((int(folder.name) for folder in _folders(home) if folder.name.isdigit()), default=0) + 1
     record = Record(
-        profile.name, "upgrading", (change,), entries(profile), read_bytes(profile.directory / WORKSPACE), time.time()
+        profile.name, "upgrading", changes, entries(profile), read_bytes(profile.directory / WORKSPACE), time.time()
     )
     snapshot = Snapshot(_root(home) / f"{max(number, time.time_ns())}", record)
     snapshot.files.mkdir(parents=True)

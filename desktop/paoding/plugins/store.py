@@ -54,6 +54,7 @@ def exclusive(home: Home, name: str, timeout: float) -> contextlib.AbstractConte
 class _Choices(msgspec.Struct):
     held: set[Key] = set()
     skipped: set[tuple[Key, str]] = set()
+    rolled_back: list[tuple[Key, str, str]] = []  # the last version that failed, and why
 
 
 def _choices(home: Home) -> _Choices:
@@ -73,6 +74,14 @@ def hold(home: Home, key: Key) -> None:
 
 def skip(home: Home, key: Key, version: str) -> None:
     _choose(home, lambda choices: choices.skipped.add((key, version)))
+
+
+def note_rollback(home: Home, finding: Finding, reason: str) -> None:
+    def note(choices: _Choices) -> None:
+        others = (entry for entry in choices.rolled_back if entry[0] != finding.key)
+        choices.rolled_back = [*others, (finding.key, finding.target or "", reason)]
+
+    _choose(home, note)
 
 
 def release(home: Home, key: Key) -> None:
@@ -95,8 +104,11 @@ def last_findings(home: Home) -> Findings:
 
 def with_choices(home: Home, findings: Findings) -> Findings:
     choices = _choices(home)
+    failures = {(key, version): reason for key, version, reason in choices.rolled_back}
 
     def chosen(finding: Finding) -> Finding:
+        if reason := failures.get((finding.key, finding.target or "")):
+            finding = replace(finding, rolled_back=reason)
         if finding.key in choices.held:
             return replace(finding, state="held")
         return replace(finding, state="skipped") if (finding.key, finding.on_offer) in choices.skipped else finding

@@ -1,5 +1,6 @@
 """Carrying out a plan. Each plugin ends upgraded and verified, or restored as it was."""
 
+import contextlib
 import threading
 from collections.abc import Callable, Iterable
 
@@ -13,8 +14,8 @@ from paoding.plugins import desktop, release_delay, rollback, snapshots, store
 from paoding.plugins.findings import Findings
 from paoding.plugins.install import install
 from paoding.plugins.inventory import WORKSPACE, installed_plugins
-from paoding.plugins.outcomes import Outcome
-from paoding.plugins.plan import Step, changed_meanwhile
+from paoding.plugins.outcomes import Outcome, Status
+from paoding.plugins.plan import Batch, Step, batches, changed_meanwhile
 from paoding.plugins.snapshots import Snapshot
 from paoding.plugins.verify import YoungReleaseError, verify_files
 from paoding.plugins.verify_start import StartVerifier
@@ -34,58 +35,74 @@ class _Run:
         self._ways_back: dict[Profile, Snapshot] = {}
 
     def carry_out(self, steps: Iterable[Step]) -> list[Outcome]:
-        waiting, outcomes = list(steps), []
+        steps = list(steps)
+        too_young = [step for step in steps if step.finding.is_young and not self._allow_young]
+        outcomes = [
+            _failed(one, "refused", YoungReleaseError(f"{one.plugin.name}@{one.finding.target}")) for one in too_young
+        ]
+        waiting = batches(step for step in steps if step not in too_young)
         while waiting:
-            outcomes += self._upgrade(waiting.pop(0), waiting)
-            ended = {outcome.finding.key for outcome in outcomes}
-            waiting = [step for step in waiting if step.finding.key not in ended]
+            batch = waiting.pop(0)
+            results = self._upgrade(batch, [step for later in waiting for step in later.steps])
+            if batch.steps[1:] and results[0].status in ("refused", "restored") and not self._cancel.is_set():
+                self._say(_("They did not go through together, so each is now tried alone."))
+                waiting[:0] = (Batch((step,)) for step in batch.steps)
+                continue
+            outcomes += results
+            ended = {outcome.finding.key for outcome in results}
+            left = (tuple(step for step in later.steps if step.finding.key not in ended) for later in waiting)
+            waiting = list(map(Batch, filter(None, left)))
         return outcomes
 
-    def _upgrade(self, step: Step, waiting: list[Step]) -> list[Outcome]:
+    def _upgrade(self, batch: Batch, waiting: list[Step]) -> list[Outcome]:
+        profile = batch.first.profile
         try:
-            snapshot = self._prepare(step)
+            snapshot = self._prepare(batch)
         except (PaodingError, OSError, CancelledError) as error:
-            return [Outcome(step.finding, "refused", _reason(error), isinstance(error, YoungReleaseError))]
+            return [_failed(step, "refused", error) for step in batch.steps]
         try:
-            install(step, snapshot, self._say, self._cancel)
-            done = [step, *verify_files(step, snapshot, waiting, allow_young=self._allow_young)]
-            with host_lock(step.profile.manifest):
-                release_delay.merge_exceptions(step.profile.directory)
+            install(batch, snapshot, self._say, self._cancel)
+            done = [*batch.steps, *verify_files(batch, snapshot, waiting, allow_young=self._allow_young)]
+            with host_lock(profile.manifest):
+                release_delay.merge_exceptions(profile.directory)
             as_left = {
-                "plugins": snapshots.entries(step.profile),
-                "workspace": read_bytes(step.profile.directory / WORKSPACE),
-                "manifest": read_json(step.profile.manifest),
+                "plugins": snapshots.entries(profile),
+                "workspace": read_bytes(profile.directory / WORKSPACE),
+                "manifest": read_json(profile.manifest),
             }
-            doubt = self._starts.verify(step, snapshot)
+            doubts = self._starts.verify(done, snapshot)
             changes = tuple(one.change for one in done)
-            self._commit(step.profile, snapshot.updated(status="upgraded", changes=changes, **as_left))
+            self._commit(profile, snapshot.updated(status="upgraded", changes=changes, **as_left))
         except (PaodingError, OSError, CancelledError) as error:
-            return [self._go_back(step, snapshot, error)]
+            return self._go_back(batch, snapshot, error)
         except BaseException:
             rollback.roll_back(self._home, snapshot, at_once=True)
             raise
-        return [Outcome(one.finding, "unverified" if doubt else "upgraded", doubt or "") for one in done]
+        reasons = (doubts.get(one.plugin.name, "") for one in done)
+        return [
+            Outcome(one.finding, "unverified" if why else "upgraded", why)
+            for one, why in zip(done, reasons, strict=True)
+        ]
 
-    def _prepare(self, step: Step) -> Snapshot:
-        profile, planned = step.profile, step.plugin
+    def _prepare(self, batch: Batch) -> Snapshot:
+        profile, findings = batch.first.profile, Findings(tuple(step.finding for step in batch.steps))
         if self._cancel.is_set():
             raise CancelledError
-        if step.finding.is_young and not self._allow_young:
-            raise YoungReleaseError(f"{planned.name}@{step.finding.target}")
-        if not store.with_choices(self._home, Findings((step.finding,))).upgradable:
+        if len(store.with_choices(self._home, findings).upgradable) < len(batch.steps):
             raise PaodingError(_("It has been held or skipped since."))
         desktop.require_quit(profile)
         if any(snapshot.record.profile == profile.name for snapshot in rollback.unfinished(self._home)):
             raise PaodingError(_("An earlier upgrade in this profile is unfinished. Undo it or keep it first."))
         with host_lock(profile.manifest):
-            now = installed_plugins(profile).get(planned.name)
-            if (
-                now != planned
-                or (step.finding.installed or "").partition("+")[0] != (now.version or "").partition("+")[0]
-            ):
-                raise changed_meanwhile()
+            installed = installed_plugins(profile)
+            for step in batch.steps:
+                checked, planned = (
+                    (one or "").partition("+")[0] for one in (step.finding.installed, step.plugin.version)
+                )
+                if installed.get(step.plugin.name) != step.plugin or checked != planned:
+                    raise changed_meanwhile()
             self._say(_("Taking a snapshot of {profile}…").format(profile=profile.name))
-            return snapshots.take(self._home, profile, step.change)
+            return snapshots.take(self._home, profile, *(step.change for step in batch.steps))
 
     def _commit(self, profile: Profile, snapshot: Snapshot) -> None:
         """A profile keeps one way back: to before this run, however many plugins it upgrades there."""
@@ -100,12 +117,19 @@ class _Run:
             if other.record.profile == profile.name and other.folder != snapshot.folder:
                 snapshots.discard(other)
 
-    def _go_back(self, step: Step, snapshot: Snapshot, cause: Exception) -> Outcome:
+    def _go_back(self, batch: Batch, snapshot: Snapshot, cause: Exception) -> list[Outcome]:
         try:
             rollback.roll_back(self._home, snapshot, at_once=True)
         except PaodingError as error:
-            return Outcome(step.finding, "unfinished", f"{_reason(cause)} {error}")
-        return Outcome(step.finding, "restored", _reason(cause), isinstance(cause, YoungReleaseError))
+            return [Outcome(step.finding, "unfinished", f"{_reason(cause)} {error}") for step in batch.steps]
+        if not batch.steps[1:] and not isinstance(cause, CancelledError | YoungReleaseError):
+            with contextlib.suppress(PaodingError, OSError):  # it is only a reminder
+                store.note_rollback(self._home, batch.first.finding, _reason(cause))
+        return [_failed(step, "restored", cause) for step in batch.steps]
+
+
+def _failed(step: Step, status: Status, error: Exception) -> Outcome:
+    return Outcome(step.finding, status, _reason(error), isinstance(error, YoungReleaseError))
 
 
 def _reason(error: Exception) -> str:

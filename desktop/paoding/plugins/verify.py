@@ -10,7 +10,7 @@ from paoding.plugins import release_delay, snapshots, versions
 from paoding.plugins.compatibility import unmet_requirement
 from paoding.plugins.install import unapproved_builds
 from paoding.plugins.inventory import LOCKFILE, Plugin, install_record, installed_plugins
-from paoding.plugins.plan import Step
+from paoding.plugins.plan import Batch, Step
 from paoding.plugins.snapshots import Snapshot
 
 
@@ -20,11 +20,12 @@ class YoungReleaseError(PaodingError):
         super().__init__(message.format(releases=releases))
 
 
-def verify_files(step: Step, snapshot: Snapshot, planned: Iterable[Step], *, allow_young: bool) -> list[Step]:
-    """Returns the other `planned` steps that this one did too: pnpm can refresh git and file plugins on the side."""
-    profile = step.profile
+def verify_files(batch: Batch, snapshot: Snapshot, planned: Iterable[Step], *, allow_young: bool) -> list[Step]:
+    """Returns the other `planned` steps that the batch did too: pnpm can refresh git and file plugins on the side."""
+    profile = batch.first.profile
     plugins = installed_plugins(profile)
-    _verify_plugin(step, plugins.get(step.plugin.name))
+    for step in batch.steps:
+        _verify_plugin(step, plugins.get(step.plugin.name))
     moved = snapshots.changed_since(snapshot, profile)
     along = [one for one in planned if one.profile == profile and one.plugin.name in moved]
     for other in along:

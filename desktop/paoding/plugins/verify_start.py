@@ -1,7 +1,7 @@
 """Whether DSH starts as well after an upgrade as it did before."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from paoding.base.errors import PaodingError
@@ -23,10 +23,11 @@ class StartVerifier:
         self._home, self._say, self._cancel = home, say, cancel
         self._last: dict[Profile, trial.Trial] = {}
 
-    def verify(self, step: Step, snapshot: Snapshot) -> str | None:
-        """Returns why the start could not be verified, or None when it was. A new complaint is a PaodingError."""
+    def verify(self, steps: Sequence[Step], snapshot: Snapshot) -> dict[str, str]:
+        """By plugin, why its start could not be verified. A new complaint is a PaodingError."""
+        step, plugins = steps[0], [one.plugin.name for one in steps]
         if step.host.launcher is None or (step.profile.is_desktop and not step.host.is_desktop):
-            return _("DSH Desktop's own dsh was not found.")
+            return dict.fromkeys(plugins, _("DSH Desktop's own dsh was not found."))
         boot = partial(
             trial.trial_boot,
             step.host.launcher,
@@ -42,22 +43,25 @@ class StartVerifier:
         if before is None and after.complaints:
             self._say(_("Starting it as it was before, to compare…"))
             before = boot(replacements=snapshot.files, linger=0 if after.started else trial.LINGER_SECONDS)
-        doubt = self._compare(step.plugin.name, before or after, after)
+        doubts = self._compare(plugins, before or after, after)
         self._last[step.profile] = after
-        return doubt
+        return doubts
 
-    def _compare(self, plugin: str, before: trial.Trial, after: trial.Trial) -> str | None:
-        own = [one for one in after.complaints if f"{one.package}/".startswith(f"{plugin}/")]
+    def _compare(self, plugins: list[str], before: trial.Trial, after: trial.Trial) -> dict[str, str]:
         new = [one for one in after.complaints if one not in before.complaints]
         if after.started and not before.started:  # the earlier start never got as far as the other complaints
-            new = [one for one in new if one in own]
+            new = [one for one in new if any(map(one.concerns, plugins))]
         if new:
             for line in after.output:
                 self._say(line)
             raise PaodingError(_quoting(_("DSH had a new complaint when it started: {cause}"), new[0]))
         if not after.started:
-            return _quoting(_("DSH did not start on trial before the upgrade either: {cause}"), after.complaints[0])
-        return _quoting(_("It did not load on trial before the upgrade either: {cause}"), own[0]) if own else None
+            doubt = _quoting(_("DSH did not start on trial before the upgrade either: {cause}"), after.complaints[0])
+            return dict.fromkeys(plugins, doubt)
+        message = _("It did not load on trial before the upgrade either: {cause}")
+        return {
+            name: _quoting(message, one) for one in reversed(after.complaints) for name in plugins if one.concerns(name)
+        }
 
 
 def _quoting(message: str, complaint: trial.Complaint) -> str:

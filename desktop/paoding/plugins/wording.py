@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _, listed, ngettext, sentences
 from paoding.plugins.findings import Finding
 from paoding.plugins.snapshots import Snapshot
 
@@ -20,6 +20,8 @@ def ago(moment: float) -> str:
 
 
 def status(finding: Finding) -> str:
+    if finding.rolled_back and finding.can_upgrade:
+        return _("{version} was tried and rolled back").format(version=finding.target)
     if finding.state == "needs-dsh" and finding.target:
         return _("{version} is the newest for your DSH").format(version=finding.target)
     return {
@@ -40,8 +42,8 @@ def details(finding: Finding) -> list[str]:
     if finding.released and finding.on_offer:
         lines.append(_("Released {when}.").format(when=ago(finding.released)))
         if finding.is_young and finding.target:
-            lines[0] += " " + _("A release under 24 hours old needs its own confirmation.")
-    return [*lines, *filter(None, [finding.note]), *finding.causes]
+            lines[0] = sentences(lines[0], _("A release under 24 hours old needs its own confirmation."))
+    return [*lines, *filter(None, [finding.note, finding.rolled_back]), *finding.causes]
 
 
 def title(finding: Finding) -> str:
@@ -70,5 +72,5 @@ def presets_not_made(cause: object) -> str:
 
 
 def undone(snapshot: Snapshot) -> str:
-    versions = ", ".join(f"{change.name} {change.old}" for change in snapshot.record.changes)
-    return _("{profile} is back at {versions}.").format(profile=snapshot.record.profile, versions=versions)
+    versions = listed(f"{change.name} {change.old}" for change in snapshot.record.changes)
+    return _("Went back to {versions} in profile {profile}.").format(profile=snapshot.record.profile, versions=versions)

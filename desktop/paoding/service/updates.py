@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from paoding.base import memory
 from paoding.base.errors import PaodingError, describe_os_error
-from paoding.base.i18n import _
+from paoding.base.i18n import _, capped, listed
 from paoding.base.settings import Settings, load_settings
 from paoding.host.home import Home
 from paoding.host.processes import redact
@@ -22,7 +22,7 @@ from paoding.service.notices import Action, Notice
 from paoding.service.updates_child import ChildCheck
 from paoding.service.updates_schedule import Schedule
 from paoding.service.updates_state import Message, Question, UpdatesState
-from paoding.service.updates_wording import TOPIC, news_notice, undo_question, upgrade_question
+from paoding.service.updates_wording import TOPIC, news_notice, tally, undo_question, upgrade_question
 
 if TYPE_CHECKING:
     from paoding.plugins.plan import Step
@@ -209,9 +209,10 @@ class Updates:
         except Exception as error:
             self._report(_("The change did not go through"), [Message(_described(error), is_error=True)])
         self._attempt(self._load)
-        self._set(is_upgrading=False)
+        self._set(is_upgrading=False, activity="")
 
     def _upgrade_or_wait(self, steps: Sequence["Step"], waits: bool, allow_young: bool) -> None:
+        steps = [step for step in steps if allow_young or not step.finding.is_young]  # as the question said
         if later := [step for step in steps if waits and step.profile.is_desktop]:
             self._when_desktop_quits.append(partial(self._upgrade, later, allow_young))
         if now := [step for step in steps if step not in later]:
@@ -220,17 +221,22 @@ class Updates:
     def _upgrade(self, steps: Sequence["Step"], allow_young: bool) -> None:
         from paoding.plugins.upgrade import upgrade
 
+        names = listed(capped([step.finding.name for step in steps], 3))
+        self._set(activity=_("Upgrading {names}…").format(names=names))
         outcomes = upgrade(self._home, steps, self._say, self._cancel, allow_young=allow_young)
         self._pulls_in_young |= {outcome.finding.key for outcome in outcomes if outcome.wants_young}
         for outcome in outcomes:
             self._say(str(outcome))
         messages = [Message(str(outcome), is_error=not outcome.is_installed) for outcome in outcomes]
-        if any(outcome.is_installed for outcome in outcomes):
-            messages += self._after_change()
+        afterwards = self._after_change() if any(outcome.is_installed for outcome in outcomes) else []
         if any(outcome.status == "unfinished" for outcome in outcomes) and desktop.is_running():
             self._when_desktop_quits.append(self._recover)
-        failed = any(message.is_error for message in messages)
-        self._report(_("The upgrade needs your attention") if failed else _("Upgrade finished"), messages)
+        self._tell(*messages, *afterwards)
+        was_cancelled = self._cancel.is_set() and all(outcome.status != "unfinished" for outcome in outcomes)
+        failed = not was_cancelled and any(message.is_error for message in (*messages, *afterwards))
+        title = _("The upgrade needs your attention") if failed else _("Upgrade finished")
+        body = "\n".join((tally(outcomes), *(message.text for message in afterwards)))
+        self._announce(_("Upgrade cancelled") if was_cancelled else title, body, failed)
 
     def _say(self, line: str) -> None:
         self._set(output=(*self.state.output[1 - _OUTPUT_LINES :], line))
@@ -248,7 +254,9 @@ class Updates:
 
     def _report(self, title: str, messages: Sequence[Message]) -> None:
         self._tell(*messages)
-        body, failed = "\n".join(one.text for one in messages), any(one.is_error for one in messages)
+        self._announce(title, "\n".join(one.text for one in messages), any(one.is_error for one in messages))
+
+    def _announce(self, title: str, body: str, failed: bool) -> None:
         self._notify(Notice(title, body, failed, self._show_action(), f"{TOPIC}-result"))
 
     def _propose_undo(self, snapshot: Snapshot) -> None:

@@ -15,7 +15,8 @@ class Question:
     accept: str
     commands: tuple[str, ...] = ()
     extra: str = ""  # a second confirmation, which starts unticked
-    needs_extra: bool = False  # without it there would be nothing to do
+    with_extra: "Question | None" = None  # how it reads once that is ticked
+    can_accept: bool = True
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class UpdatesState:
     next_check_at: float | None = None
     question: Question | None = None
     is_upgrading: bool = False  # or undoing: a profile is being changed
+    activity: str = ""  # what is being done to it
     is_waiting_for_desktop: bool = False
     output: tuple[str, ...] = ()
     messages: tuple[Message, ...] = ()  # how the last request ended

@@ -12,11 +12,11 @@ from paoding.gui.team.cards import cards
 from paoding.gui.team.collisions import CollisionDialog
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.jobs import AFTER_PAINTING_MS
-from paoding.gui.team.parts import Banner, size_text
+from paoding.gui.team.parts import size_text
 from paoding.gui.team.picture import Picture
 from paoding.gui.team.review import ReviewDialog
 from paoding.gui.team.toolbar import Toolbar
-from paoding.gui.widgets import button, confirm, heading, label, open_file, page_layout, row, tooltip
+from paoding.gui.widgets import Banner, button, confirm, heading, label, open_file, page_layout, row, tooltip
 from paoding.service.background import Services
 
 
@@ -26,8 +26,9 @@ class TeamPage(QWidget):
         self._services, self._seen = services, tuple[object, ...]()
         self.desk = desk = Desk(services, self)
         self.toolbar = Toolbar(desk, self)
-        self.file_banner = Banner(self, _("Open config"), lambda: open_file(services.home.config))
-        self.collision_banner = Banner(self, _("Compare…"), self._compare)
+        self.file_banner = Banner(self, button(_("Open config"), lambda: open_file(services.home.config)))
+        self.compare = button(_("Compare…"), self._compare)
+        self.collision_banner = Banner(self, self.compare)
         self.picture, self.panel = Picture(), AgentPanel(desk)
         self.add_role = button(_("&Add a role…"), self.panel.add_role)
         self.status, self.legend = label(), label(muted=True, scale=0.92)

@@ -16,8 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from paoding.base.i18n import capped
-from paoding.gui import icons
-from paoding.gui.widgets import Panel, TextBox, button, label, row
+from paoding.gui.widgets import TextBox, label
 
 _DIFF_LINES = 600
 
@@ -47,24 +46,6 @@ class Fields(QGridLayout):
             column.addWidget(hint)
         self.addWidget(title, index, 0, Qt.AlignmentFlag.AlignTop)
         self.addLayout(column, index, 1)
-
-
-class Banner(Panel):
-    """Something that stands in the way of saving, and the button that deals with it."""
-
-    def __init__(self, parent: QWidget, action: str, run: Callable[[], object]) -> None:
-        super().__init__()
-        self.setParent(parent)
-        self.text, self.button = label(), button(action, run)
-        sign, layout = QLabel(), row(self.text, self.button)
-        sign.setPixmap(icons.icon("attention").pixmap(20, 20))
-        layout.insertWidget(0, sign)
-        self.setLayout(layout)
-        self.hide()
-
-    def say(self, text: str) -> None:
-        self.text.setText(text)
-        self.setVisible(bool(text))
 
 
 class DiffView(TextBox):

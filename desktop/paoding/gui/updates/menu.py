@@ -14,7 +14,7 @@ from paoding.plugins import wording
 from paoding.plugins.findings import Key
 from paoding.service.updates import Updates
 
-_MOST_PLUGIN_ROWS = 5
+_MOST_PLUGIN_ROWS = 2  # more upgrades than this share one row; the page lists them
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,17 @@ class UpdateRows:
 
     def _offers(self) -> list[_Row]:
         findings = self._updates.state.findings
-        upgradable, label = findings.upgradable, _("Upgrade {name} to {version}…")
+        upgradable, label, again = (
+            findings.upgradable,
+            _("Upgrade {name} to {version}…"),
+            _("Try {name} {version} again…"),
+        )
         rows = [
-            _Row(label.format(name=wording.title(one), version=one.target), partial(self._upgrade, [one.key]))
-            for one in upgradable[:_MOST_PLUGIN_ROWS]
+            _Row(
+                (again if one.rolled_back else label).format(name=wording.title(one), version=one.target),
+                partial(self._upgrade, [one.key]),
+            )
+            for one in (upgradable if len(upgradable) <= _MOST_PLUGIN_ROWS else ())
         ]
         if len(upgradable) > 1:
             rows.append(_Row(_("Upgrade all ({n})…").format(n=len(upgradable)), partial(self._upgrade, None)))

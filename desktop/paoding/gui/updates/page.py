@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
@@ -58,6 +59,10 @@ class UpdatesPage(QWidget):
         if state.snapshots != self._snapshots:
             self._show_ways_back(state.snapshots)
         self.ways_back.setVisible(bool(state.snapshots) and not (state.question or state.is_upgrading))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not (event.spontaneous() or self._updates.state.is_busy):  # the result has been seen
+            self._updates.dismiss()
 
     def _show_ways_back(self, snapshots: tuple[Snapshot, ...]) -> None:
         earlier, self.ways_back, self._snapshots = self.ways_back, QWidget(), snapshots

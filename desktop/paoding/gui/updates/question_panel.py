@@ -25,7 +25,7 @@ class QuestionPanel(QWidget):
         )
         self.commands = TextBox(_("Commands"), is_code=True)
         self.extra = checkbox()
-        self.extra.toggled.connect(self._enable_accept)
+        self.extra.toggled.connect(self._show)
         self.accept = button("", lambda: updates.answer(True, extra=self.extra.isChecked()))
         self.decline = button(_("Cancel"), lambda: updates.answer(False))
         buttons = QDialogButtonBox()
@@ -43,25 +43,26 @@ class QuestionPanel(QWidget):
         if question is self._question:
             return
         self._question = question
-        self.title.setText(question.title)
-        self.lines.setText("\n".join(question.lines))
-        line = self.fontMetrics().lineSpacing()
-        self._scroller.setFixedHeight(line * (min(len(question.lines), 10) + 1))
-        self.commands.setPlainText("\n".join(question.commands))
-        self.commands.setFixedHeight(line * (min(2 * len(question.commands), 8) + 1))
-        for widget in (self._promise, self.commands):
-            widget.setVisible(bool(question.commands))
         self.extra.setText(question.extra)
         self.extra.setChecked(False)
         self.extra.setVisible(bool(question.extra))
-        self.accept.setText(question.accept)
-        self._enable_accept()
+        self._show()
         self.decline.setFocus()  # a key meant for the list must not start an upgrade
 
-    def _enable_accept(self) -> None:
-        self.accept.setEnabled(
-            self._question is not None and (self.extra.isChecked() or not self._question.needs_extra)
-        )
+    def _show(self) -> None:
+        assert self._question
+        longest = self._question.with_extra or self._question  # sets the sizes, so that the box does not move
+        question = longest if self.extra.isChecked() else self._question
+        self.title.setText(question.title)
+        self.lines.setText("\n".join(question.lines))
+        line = self.fontMetrics().lineSpacing()
+        self._scroller.setFixedHeight(int(line * 1.3 * min(len(longest.lines), 10)) + line)  # Chinese lines are taller
+        self.commands.setPlainText("\n".join(question.commands))
+        self.commands.setFixedHeight(line * (min(2 * len(longest.commands), 8) + 2))
+        for widget in (self._promise, self.commands):
+            widget.setVisible(bool(longest.commands))
+        self.accept.setText(question.accept)
+        self.accept.setEnabled(question.can_accept)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

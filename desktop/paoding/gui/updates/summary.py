@@ -11,7 +11,7 @@ _MOST_CAUSES = 6
 
 def headline(state: UpdatesState) -> str:
     if state.is_upgrading:
-        return _("Changing plugins…")
+        return state.activity or _("Changing plugins…")
     if state.is_waiting_for_desktop:
         return _("Waiting for DSH Desktop to quit…")
     if state.is_checking:
@@ -21,7 +21,9 @@ def headline(state: UpdatesState) -> str:
     if state.findings.checked_at is None:
         return _("Not checked yet")
     offers = sum(1 for found in state.findings.everything if found.on_offer)
-    found = ngettext("{n} new version", "{n} new versions", offers).format(n=offers) if offers else _("Nothing new")
+    found = ngettext("{n} new version", "{n} new versions", offers).format(n=offers)
+    if not offers:
+        found = _("Nothing new") if state.findings.plugins else _("No plugins are installed")
     return _("{result} · checked {time}").format(result=found, time=clock(state.findings.checked_at))
 
 
