@@ -14,7 +14,6 @@ RESOURCES = Path(resources.__file__).parent
 @cache
 def preset_data(name: str) -> Any:
     """A YAML file of `presets/`. The result is shared: do not change it."""
-    from paoding.base import yamltree
+    from paoding.base import yamlcache
 
-    path = PRESETS / name
-    return yamltree.parse(path.read_text("utf-8"), path).plain()
+    return yamlcache.plain(name, (PRESETS / name).read_text("utf-8"))

@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 from semver import Version
 
-from paoding.base import places, yamltree
+from paoding.base import places, yamlcache
 from paoding.base.errors import PaodingError, Problem
-from paoding.base.files import read_bytes, real_path, write_atomic
+from paoding.base.files import dig, read_bytes, real_path, write_atomic
 from paoding.base.i18n import _
 from paoding.base.settings import Settings
 from paoding.host import processes, programs
@@ -168,5 +168,5 @@ def _output(launcher: Path, *arguments: str) -> str:
 
 @cache
 def _standard_rows(text: str) -> list[dict[str, Any]] | None:
-    rows = yamltree.parse(text, Path("preset-standard")).sequence[0]["config"]["plugins"]
-    return [row.plain() for row in rows.sequence] or None
+    rows = dig(yamlcache.plain("preset-standard", text)[0], "config", "plugins")
+    return rows if isinstance(rows, list) and rows else None
