@@ -11,10 +11,10 @@ from support import programs
 SIZES = "50 tools, 20 skills, 3 workspaces, 4 plugins"
 
 
-def furnish(box, scale, broken=""):
+def furnish(box, scale, **broken):
     tools = " ".join(f"tool{number}" for number in range(50))
     servers = [row(f"s{number}", box.root / "log", env={"TOOLS": tools}) for number in range(scale)]
-    plugins = {f"p{number}": "throw-later" if f"p{number}" == broken else "ok" for number in range(4 * scale)}
+    plugins = {f"p{number}": "ok" for number in range(4 * scale)} | broken
     web_profile(box, yamlwrite.block([{"insert": servers}]), **plugins)
     for number in range(20 * scale):
         box.write(f"skills/k{number}/SKILL.md", f"---\nname: k{number}\ndescription: Skill {number}\n---\nBody\n")
@@ -53,8 +53,10 @@ def at_size(scale):
         }
         with trays(box) as run:
             figures |= medians(run(in_the_window) for _run in range(3))
-            furnish(box, scale, culprit)
-            return figures | {"tray_culprit": run(examine, 1), "culprit": elapsed_ms(find_the_culprit)}
+            furnish(box, scale, **{culprit: "throw-later"})
+            figures |= {"tray_culprit": run(examine, 1), "culprit": elapsed_ms(find_the_culprit)}
+        furnish(box, scale, **{culprit: "exit"})
+        return figures | {"halving": elapsed_ms(find_the_culprit)}
 
 
 def measure():
@@ -64,8 +66,9 @@ def measure():
         at_size(10),
         ("The doctor, on a sound home", TRAY, "tray_doctor", *boot),
         ("`doctor`, on a sound home", COMMAND, "doctor", *boot),
-        ("Finding a plugin that crashes DSH unnamed", TRAY, "tray_culprit", *boot),
+        ("Finding a plugin that crashes DSH after its start", TRAY, "tray_culprit", *boot),
         ("The same with `doctor`", COMMAND, "culprit", *boot),
+        ("The same when it leaves no trace, by halving", COMMAND, "halving", *boot),
         ("Asking every MCP server for its tools", TRAY, "tray_scan", *boot),
         ("`inventory --rescan`", COMMAND, "scan", *boot),
         ("`inventory`", COMMAND, "cached", *boot),

@@ -206,11 +206,14 @@ def on_the_board(tray, count, held, talking):
 @contextlib.contextmanager
 def staged(version):
     encoders = {name: with_steps(getattr(live_model, name)) for name in ("messages_stream", "chat_stream")}
-    with scratch_user() as box, mock.patch.multiple(live_model, **encoders):
-        with booted(version, swarm_user(box, version).home.root) as host:
-            stage = TimedStage(Rig(box, host))
-            yield stage
-            stage.gate.set()
+    with (
+        scratch_user() as box,
+        mock.patch.multiple(live_model, **encoders),
+        booted(version, swarm_user(box, version).home.root) as host,
+    ):
+        stage = TimedStage(Rig(box, host))
+        yield stage
+        stage.gate.set()
 
 
 @contextlib.contextmanager
@@ -249,7 +252,7 @@ def measure():
         ("The same on the team", IN_DSH, "team", "Delegations to `implement`", "roles"),
         ("The same on DSH 0.1.5, without the team", IN_DSH, "old_swarm", own, "old_own"),
         ("Routed children, until the caller has every result", IN_DSH, "routed", own, "own_routed"),
-        ("Cancel all, until the board shows it", TRAY, "cancel_tray", *stopping),
+        ("Stop all, until the board shows it", TRAY, "cancel_tray", *stopping),
         ("`board cancel --all`", COMMAND, "cancel", *stopping),
         ("The board first opens", TRAY, "open", *listing),
         ("`board`", COMMAND, "board", *listing),

@@ -49,6 +49,13 @@ def test_a_home_broken_three_ways_is_mended_until_the_real_host_boots(box):
     assert "FIXTURE-LOADED sound" in log and "MINE-LOADED" in log and "crasher" not in log
 
 
+def test_a_plugin_that_dsh_does_not_name_is_found_by_halving(box):
+    box.install_dsh(programs.NEW_HOST)
+    web_profile(box, first="ok", quitter="exit", last="ok")
+    (finding,) = faults(box.json("doctor", expect=1))["boot"]
+    assert 'the plugin "quitter"' in finding["message"] and finding["fix"]
+
+
 def test_the_old_host_is_mended_too_and_every_byte_can_be_put_back(box):
     box.install_dsh(programs.OLD_HOST)
     profile = web_profile(box, "# nothing here\n", thrower="throw-import")

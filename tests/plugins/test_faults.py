@@ -30,6 +30,7 @@ BROKEN = [
     ("throw-import", OLD_HOST, "fixture failure"),
     ("throw-apply", NEW_HOST, "fixture failure"),
     ("throw-later", NEW_HOST, "exited"),
+    ("exit", NEW_HOST, "exited"),
     ("syntax-error", NEW_HOST, "failed to import"),
     ("missing-import", OLD_HOST, "fixture-not-installed"),
     ("missing-service", NEW_HOST, "fixtureNoSuchService"),

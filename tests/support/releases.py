@@ -16,6 +16,7 @@ Behaviour = Literal[
     "throw-import",  # the module throws while it is evaluated
     "throw-apply",  # apply() throws
     "throw-later",  # an uncaught exception one second after apply()
+    "exit",  # apply() ends the process, so nothing names the plugin
     "syntax-error",
     "missing-import",  # imports a package that is not installed
     "missing-service",  # injects a service that nothing provides
@@ -98,6 +99,7 @@ class Release:
         bodies = {
             "throw-apply": fail,
             "throw-later": f"{announce}; setTimeout(() => {{ {fail} }}, 1000)",
+            "exit": "process.exit(1)",
             "hang": "await new Promise(() => setInterval(() => {}, 1000))",
         }
         prelude, body = preludes.get(self.behaviour, ""), bodies.get(self.behaviour, announce)
