@@ -56,3 +56,14 @@ def install_system_packages(packages: list[str]) -> bool:
     subprocess.run([*apt, "update"], check=False)  # one broken source must not stop the rest
     install = [*apt, "install", "--yes", "--no-install-recommends", *missing]
     return subprocess.run(install, stdout=subprocess.DEVNULL, check=False).returncode == 0
+
+
+def install_chinese_font() -> None:
+    """The team's default name is in Chinese too. It is tried only once, since the app works without it."""
+    stamp = VENV / "font-tried"
+    if not stamp.exists():
+        stamp.touch()
+        if not (
+            shutil.which("fc-list") and subprocess.run(["fc-list", ":lang=zh"], capture_output=True, check=False).stdout
+        ):
+            install_system_packages(["fonts-wqy-microhei"])

@@ -31,7 +31,7 @@ async function start(ctx, config) {
   if (unloaded) return
   const clashes = [
     ...offer('command', config.commands, (spec) => registerCommand(ctx, link, spec)),
-    ...offer('tool', config.tools, (spec) => registerTool(ctx, link, spec)),
+    ...offer('tool', config.tools, (spec) => registerTool(ctx, link, spec, config.cutShort)),
   ]
   if (config.refusal && !clashes.some((clash) => clash.name === config.refusal.instead)) turnAway(ctx, link, config.refusal)
   const ops = { ...operations(ctx, link), ...crew.operations, clashes: () => clashes }
@@ -86,13 +86,14 @@ function registerCommand(ctx, link, spec) {
   })
 }
 
-function registerTool(ctx, link, spec) {
+function registerTool(ctx, link, spec, cutShort) {
   ctx.tools.register({
     ...spec,
     isConcurrencySafe: () => true,
     output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
     async execute(input, { agent, signal }) {
-      const { text, failed } = await link.call({ kind: 'tool', name: spec.name, input, session: describe(ctx, agent) }, signal)
+      const call = { kind: 'tool', name: spec.name, input, session: describe(ctx, agent) }
+      const { text, failed } = await link.call(call, signal, cutShort)
       if (failed) throw new Error(text)
       return text
     },

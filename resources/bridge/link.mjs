@@ -76,19 +76,20 @@ export class Link {
   close() {
     this.#app?.end()
     this.#app = undefined
-    for (const settle of this.#calls.values()) settle(this.#offline)
+    for (const settle of this.#calls.values()) settle()
   }
 
   send(message) {
     this.#app?.send(message)
   }
 
-  call(message, signal) {
+  /** `cutShort` is what to say if the app leaves after it got the call. */
+  call(message, signal, cutShort = this.#offline.text) {
     if (!this.#app) return this.#offline
     const id = randomUUID()
     return new Promise((resolve) => {
       const unwatch = this.watch()
-      const settle = (reply) => {
+      const settle = (reply = { text: cutShort, failed: true }) => {
         unwatch()
         this.#calls.delete(id)
         signal.removeEventListener('abort', cancel)

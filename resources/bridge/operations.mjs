@@ -82,15 +82,16 @@ export function operations(ctx, link) {
       await ctx.get('sessions').flush(agent.session)
     },
 
-    /** Pages that show one session turn to another. Returns whether one did within `waitMs`. */
-    move({ from, to, waitMs }) {
-      const { promise, resolve } = Promise.withResolvers()
-      moves.set(from, { to, resolve })
+    /** Pages that show one session turn to another. */
+    move({ from, to }) {
+      moves.set(from, { to, ...Promise.withResolvers() })
       setTimeout(() => moves.delete(from), MOVE_LIFETIME_MS).unref()
       // Plugins cannot add to the events that reach pages. This one does, and only makes a page look again.
       ctx.emit('commands/change')
-      return Promise.race([promise, delay(waitMs, false)])
     },
+
+    /** Whether a page has turned away from this session, or does within `waitMs`. */
+    followed: ({ sessionId, waitMs }) => Promise.race([moves.get(sessionId)?.promise ?? false, delay(waitMs, false)]),
 
     /** The page's half of `move`. */
     destination({ from }) {

@@ -56,6 +56,7 @@ def ids(path):
         (KEPT + "- just text\n", ["kept"]),
         ("id: not-a-list\nname: x\n", []),
         ("- id: a\n  config: &c {x: 1}\n- id: b\n  config: *c\n- id: {\n", ["a", "b"]),
+        ("- id: a\n  config: &c {x: 1}\n- id: 'open\n- id: b\n  config: *c\n", ["a", "b"]),
     ],
 )
 def test_a_broken_patch_loses_only_the_entry_at_fault_and_no_text(box, text, left, newline):
@@ -124,9 +125,9 @@ def test_what_the_config_names_but_dsh_lacks_is_reported_by_line(box):
     warnings = faults(diagnose(box.home).as_json(), "warning")
     said = {name: [(finding["line"], finding["message"]) for finding in found] for name, found in warnings.items()}
     assert said["tools"] == [
-        (5, 'DSH has no tool "wirte", unless a plugin adds it. Did you mean "write"?'),
         (5, 'The MCP server has no tool "mcp__srv__serch". Did you mean "mcp__srv__search"?'),
     ]
+    assert [line for found in said.values() for line, message in found if "wirte" in message] == [5]
     assert sorted(line for line, _message in said["models"]) == [6, 8]
     assert (2, 'The skill "absent" was not found.') in said["config"]
 

@@ -5,6 +5,8 @@ import pytest
 from paoding.host.installs import Host, Hosts
 from paoding.inventory.model import Model, Workspace
 from paoding.inventory.survey import survey
+from paoding.team.tools import LINK_TOOLS
+from support.programs import NEW_HOST
 
 PROVIDERS = "{providers: {acme: {displayName: Acme, models: [{id: big, reasoningEfforts: {low: l, high: h}}, 7]}}}"
 
@@ -69,3 +71,12 @@ def test_broken_files_cost_only_what_is_in_them(box):
     inventory = surveyed(box)
     assert len(inventory.providers) == 2 and inventory.tools
     assert [problem.path for problem in inventory.problems] == [str(box.home.patch)]
+
+
+def test_the_bridges_tools_are_listed_with_their_sizes_while_dsh_is_not_running(box):
+    box.install_dsh(NEW_HOST)
+    box.run("bridge", "install")
+    assert [group.kind for group in surveyed(box).groups] == ["dsh"]
+    box.run("bridge", "install", "--tools")
+    sizes = {tool.name: tool.schema_bytes for tool in surveyed(box).groups[-1].tools}
+    assert sizes.keys() == set(LINK_TOOLS) and sizes["swarm_run"] > 500

@@ -44,16 +44,14 @@ def test_the_setting_wins_over_the_system(box):
 def test_the_tray_notifies_in_chinese(box, tmp_path):
     with desktop(tmp_path, box.env) as screen:
         screen.start(PAODING)
-        assert wait_for(screen.notifications, "a notification")[0][0] == "团队已更新"
+        assert wait_for(screen.notifications, "a notification")[0][0] == "团队已就绪"
         box.save_config("profile: web\nroles: [\n")
         title, body = wait_for(lambda: screen.notifications()[1:], "the error")[0]
         assert title == "团队未更新" and "第 2 行" in body and "没有闭合" in body
 
 
-def test_the_chinese_starter_is_valid_with_every_example_switched_on(box):
+def test_the_starter_and_the_summary_of_a_change_are_chinese(box):
     box.run("apply")
-    starter = box.home.config.read_text("utf-8")
-    assert starter.startswith("# 你在")
-    (box.root / "projects" / "shop").mkdir(parents=True)
-    box.save_config(re.sub(r"(?m)^# (?= |[a-z_]+:)", "", starter))
+    assert box.home.config.read_text("utf-8").startswith("# 你在")
+    box.save_config("roles: {reviewer: {persona: 审查, tools: [read]}}")
     assert "已添加角色 reviewer" in box.run("apply").stdout

@@ -14,6 +14,7 @@ from paoding.gui.live.menu import LiveMenu
 from paoding.gui.live.page import LivePage
 from support.live_rig import live_rig, served
 from support.programs import NEW_HOST
+from support.waiting import wait_for
 
 pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")  # the offscreen platform
 PATIENT = {"timeout": 60_000}
@@ -73,13 +74,13 @@ def test_a_typed_btw_streams_into_the_popup_and_takes_a_follow_up(qtbot, rig, tr
     assert not popup.isVisible()
 
 
-def test_fresh_from_the_tray_asks_before_stopping_and_opens_the_new_one(qtbot, rig, tray):
+def test_fresh_from_the_tray_asks_before_stopping_and_opens_the_new_one(qtbot, rig, service, tray):
     dialog = tray.rows.fresh_dialog
     with rig.tool_running() as old, mock.patch("paoding.gui.widgets.confirm", side_effect=[False, True]) as confirm:
         tray.actions()["Fresh start…"].trigger()
         qtbot.waitUntil(lambda: dialog.preset.findData("minimal") > 0, **PATIENT)
         assert dialog.picker.chosen.id == old
-        dialog.preset.setCurrentText("minimal")
+        dialog.preset.setCurrentIndex(dialog.preset.findData("minimal"))
         dialog.start.click()
         qtbot.waitUntil(lambda: confirm.called, **PATIENT)
         assert rig.context(old).session.running
@@ -87,6 +88,19 @@ def test_fresh_from_the_tray_asks_before_stopping_and_opens_the_new_one(qtbot, r
         qtbot.waitUntil(lambda: tray.browser.called and not dialog.isVisible(), **PATIENT)
     new = tray.browser.call_args.args[0].partition("#session=")[2]
     assert (rig.context(new).session.preset, old in rig.archived()) == ("minimal", True)
+    assert "The fresh start is ready" in service.titles()
+
+
+def test_no_tab_is_opened_for_one_that_followed_and_a_failed_browser_is_reported(rig, service, tray):
+    host = service.live.host(rig.key)
+    rig.client.op("move", **{"from": "old", "to": "new"})
+    assert rig.client.op("destination", **{"from": "old"}) == "new"
+    tray.browser.return_value = False
+    for old in ("old", "unseen"):
+        host.open_in_browser(f"after-{old}", unless_moved_from=old)
+    wait_for(lambda: "The browser could not be opened" in service.titles())
+    wait_for(lambda: "browser" not in (thread.name for thread in threading.enumerate()))
+    assert [call.args[0].partition("#session=")[2] for call in tray.browser.call_args_list] == ["after-unseen"]
 
 
 def test_markdown_shows_no_images_and_no_html(qtbot, tmp_path):
@@ -112,3 +126,16 @@ def test_the_page_installs_and_removes_with_one_click(qtbot, box):
             page.refresh()
             assert page.cards["web"].status.text().startswith(status), page.message.text()
     assert box.files() == {}
+
+
+def test_the_page_says_that_tools_need_the_bridge_and_follows_the_command_line(qtbot, box):
+    box.install_dsh(NEW_HOST)
+    with served(box.home, linked=False) as service:
+        page = LivePage(SimpleNamespace(live=service.live))
+        qtbot.addWidget(page)
+        page.show()
+        page.tools.fields["swarm_tools"].click()
+        qtbot.waitUntil(page.tools.unbridged.isVisible, **PATIENT)
+        box.run("bridge", "install", "--tools")
+        qtbot.waitUntil(lambda: bool(page.refresh() or page.tools.fields["routed_tools"].isChecked()), **PATIENT)
+        assert not page.tools.unbridged.isVisible()

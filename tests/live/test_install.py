@@ -151,7 +151,8 @@ def test_a_damaged_bridge_boots_then_is_mended_renewed_and_removed_while_dsh_run
                     wait_for(lambda: [one for one in service.live.state.hosts if one.key != rig.key], "a new link")
                 assert rig.type(session, "/btw why?")[0] == "success"
                 assert service.live.state.hosts[0].clashes == ()
-                service.live.set_installed("web", False).result()
+                service.live.set_installed("web", False)
+                wait_for(lambda: not service.live.state.busy, "the removal")
             wait_for(lambda: not service.live.state.hosts)
             wait_for(lambda: "btw" not in [one["name"] for one in host.rpc("commands/list", agentId=session)])
             assert path.read_text() == "[]\n"

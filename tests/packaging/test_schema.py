@@ -64,7 +64,7 @@ def test_types_choices_and_lengths_agree(level, key):
 
 
 def test_the_starter_with_every_example_switched_on_is_valid():
-    examples = re.sub(r"(?m)^# (?= |[a-z_]+:)", "", starter_config().decode())
+    examples = re.sub(r"(?m)^#(?=[a-z]|  )", "", starter_config().decode())
     assert "workspaces" in load_yaml(examples)
     VALIDATOR.validate(load_yaml(examples))
     assert not VALIDATOR.is_valid({"roles": {"mine": {"persona": "No tools"}}})

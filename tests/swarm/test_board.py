@@ -51,6 +51,7 @@ def test_the_board_follows_flags_opens_and_cancels(qtbot, stage, service):
     (stage.rig.host.workspace / "go").touch()
     qtbot.waitUntil(lambda: cell(1, tree.WORDS) == "partial-b" and cell(3, tree.WORDS) == "partial-d", **PATIENT)
     assert [cell(1, column) for column in (tree.SLICE, tree.MODEL, tree.STEPS)] == ["⚠ b", "deepseek-flash", "4"]
+    assert cell(1, tree.NOW) == "Thinking…"
     assert "same.txt was written by several slices: a, b" in board.flags.text() and "Queued" in cell(4, tree.STATE)
     assert "Board: 4 sub-agents at work" in [action.text() for action in menu.actions()]
     with mock.patch.object(model, "SILENCE_SECONDS", 0):
@@ -83,11 +84,21 @@ def test_the_page_saves_settings_and_refuses_bad_ones(qtbot, stage, service):
     fields["swarm_concurrency"].setCurrentIndex(1)
     fields["swarm_concurrency"].activated.emit(1)
     qtbot.waitUntil(lambda: load_settings().engine_codex and load_settings().swarm_concurrency == 2, **PATIENT)
-    fields["swarm_role"].selectAll()
-    qtbot.keyClicks(fields["swarm_role"], " ")
-    fields["swarm_role"].editingFinished.emit()
-    qtbot.waitUntil(lambda: "Name a role" in page.tools.errors["swarm_tools"].text(), **PATIENT)
-    assert fields["swarm_role"].text() == load_settings().swarm_role == "implement"
+    assert fields["swarm_role"].currentText() == "implement" and fields["swarm_role"].findText("design") >= 0
+    assert not fields["swarm_reviewer_model"].isEnabled() and not page.tools.unbridged.isVisible()
+    stage.hold_all = True
+    stage.call(stage.open(), "swarm_run", goal="g", tasks=slices("a"), wait=False)
+    fields["swarm_tools"].click()
+    qtbot.waitUntil(lambda: "would stop them" in page.tools.errors["swarm_tools"].text(), **PATIENT)
+    assert fields["swarm_tools"].isChecked() and load_settings().swarm_tools
+
+
+def test_the_fresh_dialog_offers_presets_by_name_and_no_roles(stage, service):
+    offered = service.live.features.presets(stage.rig.key)
+    assert "Orchestrator" in offered["orchestrator"] and "standard" in offered
+    assert "paoding-role-design" in stage.rig.host.presets().keys() - offered.keys()
+    refusal = stage.rig.type(stage.rig.talk(), "/fresh nope")[1]
+    assert "orchestrator" in refusal and "paoding-role" not in refusal
 
 
 def test_usage_counts_children_under_their_role_or_tool(stage, service):

@@ -73,12 +73,14 @@ def test_eight_run_at_once_and_twenty_pass_through_the_queue(stage, service):
     assert service.live.state.running_children == 0
 
 
-def test_a_round_that_is_wholly_queued_is_counted(stage, service):
+def test_a_round_that_is_wholly_queued_is_counted_and_can_be_rerun(stage, service):
     stage.hold_all, session = True, stage.open()
     for goal, count in (("first", 8), ("second", 2)):
         stage.call(session, "swarm_run", goal=goal, tasks=numbered(count), wait=False)
         talking(service, 8)
     wait_for(lambda: service.live.state.running_children == 10, timeout=10)
+    again = stage.call(session, "swarm_run", goal="second", tasks=numbered(2), wait=False, rerun=True)
+    assert "has started" in again.result and states(service) == ["running"] * 8 + ["queued"] * 2
 
 
 def test_slices_wait_for_a_place_that_the_hosts_own_child_holds(stage, service):
@@ -130,7 +132,17 @@ def test_a_failing_slice_is_reported_with_its_cause_and_files_and_may_run_again(
     stage.scripts["bad"] = [write("half.txt"), REFUSED]
     report = stage.call(session, "swarm_run", **same).result
     assert all(text in report for text in ("Swarm failed: 1 of 2", "scripted-refusal", "half.txt", "done-good"))
+    wait_for(lambda: service.titles() == ["The swarm has ended: 1 of 2 done, 1 failed"])
     assert "2 of 2" in stage.call(session, "swarm_run", **same).result
+
+
+def test_a_transcript_says_who_spoke_and_shows_arguments_unescaped(stage, service):
+    stage.scripts["a"] = [Call("read", {"file_path": "商店.txt"}), stage.held("a")]
+    stage.call(stage.open(), "subagent_routed", prompt="job:a", description="d")
+    talking(service, 1)
+    text = stage.rig.box.run("board", "transcript", children(service)[0].id).stdout
+    assert re.findall(r"(?m)^\[(.+)]$", text) == ["Prompt", "Tool call: read", "Tool result", "Sub-agent"]
+    assert '{"file_path": "商店.txt"}' in text and text.split()[-1] == "partial-a"
 
 
 def test_each_cancel_action_and_a_run_after_it(stage, service):
@@ -160,6 +172,7 @@ def test_cancelling_the_last_straggler_still_brings_the_report(stage, service):
     wait_for(lambda: states(service) == ["completed", "running"])
     service.live.children.cancel(children(service)[1:])
     wait_for(lambda: "done-quick" in stage.heard(session))
+    assert "Swarm ended: 1 of 2 slices completed, 1 cancelled." in stage.heard(session)
 
 
 def test_rerun_takes_the_place_of_a_running_round(stage, service):
@@ -348,7 +361,8 @@ def test_killing_the_tray_stops_every_child_and_the_round_may_run_again(stage):
         wait_for(lambda: stage.child_count() == 4)
         process.kill()
         wait_for(lambda: not stage.live_children(), "the children to stop")
-    assert "not running" in stage.finish(session, call).result
+    assert "may already have changed files" in stage.finish(session, call).result
+    assert "not running" in stage.call(session, "swarm_status").result
     stage.gate.set()
     with served(stage.rig.home):
         assert "3 of 3" in stage.call(session, "swarm_run", **same).result

@@ -173,6 +173,8 @@ def test_a_file_as_people_save_it_gives_the_same_team(saved):
         ("main_agent_persona_extra: {{ x }}\n", "Put this value in quotes"),
         ("main_agent_persona_extra: !important\n", "reads as a YAML tag"),
         ("- a\n", "must be a mapping"),
+        ("roles:\n  design:\n    model：x\n", "3: This line has a full-width colon"),
+        ("roles:\n  design:\n    model:x\n", "3: Put a space after"),
     ],
 )
 def test_refusals_name_the_line_and_the_cause(text, expected):
@@ -189,6 +191,8 @@ def test_refusals_name_the_line_and_the_cause(text, expected):
         ("roles: {design: {persona: ' '}}", "blank"),
         ("roles: {design: {tools: [read, implement]}}", "cannot delegate"),
         ("roles: {design: {tools: [grep]}}\nskills: {tone: [design]}", "cannot open its skills"),
+        ("roles: {design: {tools: [mcp__a__b，grep]}}", "plain comma"),
+        ("main_agent_remove: [bash、grep]", "plain comma"),
         ("main_agent_name: Boss", "no longer used"),
         ("profile: ../x", '"web" is used'),
         ("workspaces: [/srv/a]", "workspaces is ignored"),

@@ -114,5 +114,10 @@ def test_switching_it_off_is_undone_by_uninstall(box):
     assert "disable-plugin" in box.run("apply").stdout
     box.run("disable-plugin")
     assert box.json("status")["npm_plugin_profiles"] == []
+    patch = box.home.profile("web").patch
+    sound = patch.read_text()
+    patch.write_text(sound + "- id: 'unclosed\n")
+    assert box.json("status", expect=1)["npm_plugin_profiles"] == []
+    patch.write_text(sound)
     box.run("uninstall", "--yes")
     assert box.files() == before

@@ -203,3 +203,10 @@ def test_an_old_hosts_own_default_comes_back_on_uninstall(box):
     assert applied(box, action="make-default").is_default
     applied(box, action="uninstall")
     assert settings_file.read_bytes() == original
+
+
+def test_an_old_hosts_other_preset_settings_stay_when_the_default_is_added(box):
+    box.claim_dsh_version("0.1.5")
+    settings_file = box.write("settings.yaml", "agent-presets:\n    # mine\n    other: 1\n")
+    assert applied(box, action="make-default").is_default
+    assert settings_file.read_text() == "agent-presets:\n    # mine\n    default: orchestrator\n    other: 1\n"

@@ -59,13 +59,16 @@ def test_running_children_show_in_the_icon_and_quit_asks_about_all_that_it_would
 
 
 def test_a_new_language_rebuilds_the_menu_and_keeps_unsaved_work(tray, qtbot):
-    page = edit_the_team(tray, qtbot)
+    edit_the_team(tray, qtbot)
     update_settings(language="zh_CN")
     i18n.reload_language()
     tray.shell.window.page("general").language_changed.emit()
     qtbot.waitUntil(lambda: tray.icon.contextMenu().actions()[-1].text() == "退出")
     tray.shell.show("team")
-    assert tray.shell.window.page("team") is page and page.has_unsaved_changes()
+    page = tray.shell.window.page("team")
+    qtbot.waitUntil(lambda: page.desk.is_loaded, timeout=60_000)
+    assert page.discard.text() != "Discard" and page.has_unsaved_changes()
+    assert "critic" in [role.key for role in page.desk.form.team().roles]
 
 
 def test_the_screen_outlives_the_window_that_a_new_language_replaces(tray):

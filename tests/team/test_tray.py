@@ -28,7 +28,7 @@ def test_from_launch_and_a_save_to_a_conversation_on_the_team(box, tmp_path):
             return wait_for(lambda: screen.notifications()[number:], "a notification")[0]
 
         (icon,) = wait_for(screen.tray_icons, "the icon")
-        assert notification(0)[0] == "Team updated"
+        assert notification(0)[0] == "Your team is ready"
         box.save_config("roles:\n  implement:\n    name: <b>R&D</b>\n    model: deepseek-v4-pro\n")
         assert notification(1) == ("Team updated", "implement: model deepseek-v4-pro, name &lt;b&gt;R&amp;D&lt;/b&gt;")
         assert not screen.main_windows()

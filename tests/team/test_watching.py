@@ -80,7 +80,7 @@ def test_half_of_a_slow_save_is_not_applied(box, watch):
         editor.write("roles:\n  design:\n")  # valid, and it would give the role a shell
         time.sleep(DEBOUNCE * 4)
         editor.write("    tools: [read, grep]\n")
-    assert watched.notice().body.startswith("design: +grep\n")
+    assert watched.notice().body == "design: +grep"
 
 
 def test_a_broken_save_gives_its_line_and_the_fix_clears_it(box, watch):
@@ -92,6 +92,29 @@ def test_a_broken_save_gives_its_line_and_the_fix_clears_it(box, watch):
     assert box.home.patch.read_bytes() == good
     box.save_config(named("mended"))
     assert not watched.notice().is_error
+    box.save_config("roles: [\n")
+    assert watched.notice().is_error
+    box.save_config(named("mended"))
+    assert watched.notice().title == "The problem is solved"
+
+
+def test_a_warning_is_announced_once(box, watch):
+    watched = watch()
+    box.save_config("profil: web\n")
+    assert "1 warning" in watched.notice().body
+    box.save_config(named("moved down") + "profil: web\n")
+    assert watched.notice().body == "Main agent: name moved down"
+
+
+def test_a_profile_patch_that_breaks_is_announced_as_a_fault(box, watch):
+    patch = box.write("profiles/web/cordis.patch.yml", "[]\n")
+    watched = watch()
+    patch.write_text("- id: 'unclosed\n")
+    notice = watched.notice()
+    assert notice.is_error and "keeps DSH from starting" in notice.title and "cordis.patch.yml" in notice.body
+    assert box.json("status", expect=1)["state"] == "error"
+    patch.write_text("[]\n")
+    assert watched.notice().title == "The problem is solved"
 
 
 def test_an_emptied_config_offers_its_restore(box, watch):

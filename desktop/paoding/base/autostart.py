@@ -62,6 +62,21 @@ def set_enabled(enabled: bool) -> None:
         entry_file().unlink(missing_ok=True)
 
 
+def login_environment() -> dict[str, str]:
+    """The variables that an enabled entry starts the app with."""
+    if sys.platform == "win32":
+        return dict(os.environ)
+    entry = read_bytes(entry_file()) or b""
+    if sys.platform == "darwin":
+        import plistlib
+
+        return dict(plistlib.loads(entry).get("EnvironmentVariables", {}))
+    escapes = {"\\\\": "\\", "\\n": "\n", "%%": "%"}
+    command = re.sub(r"\\[\\n]|%%", lambda found: escapes[found[0]], os.fsdecode(entry))
+    words = re.findall(r'"(\w+)=((?:[^"\\]|\\.)*)"', command)
+    return {name: re.sub(r"\\(.)", r"\1", value) for name, value in words}
+
+
 def entry_file() -> Path:
     if sys.platform == "darwin":
         return Path.home() / f"Library/LaunchAgents/{_NAME}.plist"

@@ -137,7 +137,7 @@ def _reads_as_tag() -> str:
     return _('A value that starts with "!" reads as a YAML tag. Put the value in quotes.')
 
 
-def _odd_syntax() -> str:
+def odd_syntax() -> str:
     return _("This line has a full-width colon, or a full-width or no-break space. Type a plain one in its place.")
 
 
@@ -158,7 +158,7 @@ def _syntax_problem(error: MarkedYAMLError, text: str, path: Path) -> Problem:
     written = [(number, one) for number, one in enumerate(text.split("\n")[:line], 1) if one.strip()[:1] not in "#"]
     for number, one in written[-2:]:
         if _ODD_SYNTAX.match(one):
-            return Problem.at(path, _odd_syntax(), number)
+            return Problem.at(path, odd_syntax(), number)
     if "undefined alias" in (error.problem or ""):  # its text would quote what may be a password
         return Problem.at(path, reads_as_alias(), line)
     if "tag" in f"{error.context} {error.problem}".split():
@@ -222,7 +222,7 @@ class _TreeReader:
             if not isinstance(key, nodes.ScalarNode):
                 self.problems.append(self._problem(key, _("A key must be plain text. Put this value in quotes.")))
             elif not key.style and key.value.startswith(tuple(_ODD_SPACE)):  # it looks indented, and is not
-                self.problems.append(self._problem(key, _odd_syntax()))
+                self.problems.append(self._problem(key, odd_syntax()))
             elif key.tag == _CORE + "merge":
                 for parent in value.node.sequence or [value.node]:
                     merged = parent.mapping | merged

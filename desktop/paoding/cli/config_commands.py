@@ -52,9 +52,16 @@ def history(options: argparse.Namespace) -> int:
         return 0
     revisions = kept.revisions()
     if options.json:
-        print_json({"history": [{"number": r.number, "saved_at": r.saved_at, "path": str(r.path)} for r in revisions]})
+        listing = [
+            {"number": r.number, "saved_at": r.saved_at, "path": str(r.path), "applied": r.was_applied}
+            for r in revisions
+        ]
+        print_json({"history": listing})
         return 0
-    lines = [f"{revision.number:4}  {revision.saved_at:%Y-%m-%d %H:%M:%S}  {revision.path}" for revision in revisions]
+    unapplied = "  " + _("never applied")
+    lines = [
+        f"{r.number:4}  {r.saved_at:%Y-%m-%d %H:%M:%S}  {r.path}{unapplied * (not r.was_applied)}" for r in revisions
+    ]
     print("\n".join(lines) or _("No config has been applied yet."))
     return 0
 

@@ -20,7 +20,9 @@ def board(options: argparse.Namespace) -> int:
         print(_("cancel takes an ID or --all, transcript takes an ID, and the others take neither."), file=sys.stderr)
         return 2
     if action == "transcript":
-        text = remote.transcript(home, remote.find(remote.rounds(home), options.id)[1])
+        from paoding.service.children_transcript import as_text, transcript
+
+        text = as_text(transcript(home, remote.find(remote.rounds(home), options.id)[1]))
         (print_json if options.json else print)({"transcript": text} if options.json else printable(text))
         return 0
     rounds = remote.rounds(home, remote.Command(action, options.id))

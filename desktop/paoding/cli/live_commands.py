@@ -32,9 +32,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def _bridge(options: argparse.Namespace) -> int:
-    from paoding.cli import live_actions
+    from paoding.cli import live_bridge
 
-    return live_actions.bridge(options)
+    return live_bridge.bridge(options)
 
 
 def _board(options: argparse.Namespace) -> int:

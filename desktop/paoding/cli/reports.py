@@ -34,6 +34,8 @@ def finish(report: "Report") -> int:
 
 def print_advice(report: "Report") -> None:
     print_problems(report.errors, report.warnings)
+    if report.broken_patches:
+        print(_("`paoding doctor --fix` can mend the patch file."))
     if report.config_is_empty:
         print(_("`paoding restore` brings back the last good config; `paoding reset` starts afresh."))
     if report.npm_plugin_profiles:

@@ -3,7 +3,7 @@
 import argparse
 
 from paoding.base.errors import PaodingError
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _
 from paoding.cli.terminal import Commands, add_command, confirm, current_home
 
 
@@ -27,12 +27,8 @@ def _quit(options: argparse.Namespace) -> int:
     from paoding.service import control
 
     reply = control.tell(current_home(), "ping")
-    if reply and (count := reply.running_children):
-        print(
-            ngettext("{n} running sub-agent will be stopped.", "{n} running sub-agents will be stopped.", count).format(
-                n=count
-            )
-        )
+    if reply and reply.lost_by_quitting:
+        print(*reply.lost_by_quitting, sep="\n")
         if not confirm(_("Quit Paoding Desktop?"), yes=options.yes):
             return 1
     return _steer(options)
@@ -43,4 +39,6 @@ def _steer(options: argparse.Namespace) -> int:
 
     if control.tell(current_home(), options.message) is None:
         raise PaodingError(_("Paoding Desktop is not running."))
+    outcomes = {"pause": _("Paused: saves are not applied"), "resume": _("Watching again"), "quit": _("Quitting")}
+    print(outcomes[options.message])
     return 0

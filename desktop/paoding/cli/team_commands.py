@@ -2,7 +2,6 @@
 
 import argparse
 
-from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.cli.reports import execute, finish, print_advice
 from paoding.cli.terminal import Commands, add_command, confirm, current_home, print_json, print_problems
@@ -36,26 +35,30 @@ def apply(options: argparse.Namespace) -> int:
 def status(options: argparse.Namespace) -> int:
     import msgspec
 
+    from paoding.generate.roster import ledger_path
     from paoding.service import control
 
     report, watcher = execute(dry_run=True), control.tell(current_home(), "ping")
-    state = "error" if report.errors else "stale" if report.files else "ok"
+    state = "error" if report.faults else "stale" if report.files else "ok"
     watching = "no" if watcher is None else "paused" if watcher.paused else "yes"
     if options.json:
         print_json({"state": state, "watching": watching, **msgspec.to_builtins(report)})
-        return int(bool(report.errors))
-    stale = _("The presets are not up to date. Run `paoding apply`.")
+        return int(bool(report.faults))
+    is_installed = ledger_path(current_home()).exists()
+    absent = _("The team is not in DSH. `paoding apply` or the tray puts it there.")
+    stale = _("The presets are not up to date. Run `paoding apply`.") if is_installed else absent
     print(stale if state == "stale" else report.headline())
     print(_("Config: {path}").format(path=report.config))
     for host in report.hosts:
         print(_("Host: {host}").format(host=host.describe() + (f" ({host.path})" if host.path else "")))
     print({"no": _("Watching: no"), "paused": _("Watching: paused"), "yes": _("Watching: yes")}[watching])
-    print(_("DSH's default preset: the team") if report.is_default else _("DSH's default preset: not the team"))
+    if not report.broken_patches:
+        print(_("DSH's default preset: the team") if report.is_default else _("DSH's default preset: not the team"))
     width = max((len(preset.id) for preset in report.presets), default=0)
-    for preset in report.presets:
+    for preset in report.presets if is_installed else ():
         print(f"  {preset.id:{width}}  {preset.name}")
     print_advice(report)
-    return int(bool(report.errors))
+    return int(bool(report.faults))
 
 
 def make_default(_options: argparse.Namespace) -> int:
@@ -77,31 +80,6 @@ def prune(options: argparse.Namespace) -> int:
 
 
 def uninstall(options: argparse.Namespace) -> int:
-    from paoding.live import install
-    from paoding.plugins import snapshots
-    from paoding.service import control
-    from paoding.service.instance import sole_instance
-    from paoding.service.operations import perform
-    from paoding.service.report import Request
+    from paoding.cli import uninstalling
 
-    home = current_home()
-    question = _("Remove the team's presets from {home}? Conversations saved on them will no longer resume.")
-    if not confirm(question.format(home=home.root), yes=options.yes):
-        return 1
-    control.tell(home, "quit")  # or it would put everything back
-    with sole_instance(home, wait=20) as is_sole:
-        if not is_sole:
-            raise PaodingError(_("Paoding Desktop is still running. Quit it and try again."))
-        had_bridge = install.remove(home)
-        report = perform(home, Request("uninstall")).report
-        if not report.errors:
-            snapshots.discard_finished(home)
-    print_problems(report.errors)
-    if not report.errors:
-        done = _("Removed the team from DSH. Your config stays at {config}.").format(config=home.config)
-        print(
-            "\n".join(
-                (*report.summary, done if report.files or had_bridge else _("There was nothing of ours to remove."))
-            )
-        )
-    return int(bool(report.errors))
+    return uninstalling.run(current_home(), yes=options.yes)

@@ -57,6 +57,7 @@ def confirm(question: str, *, yes: bool) -> bool:
     if yes:
         return True
     if not sys.stdin.isatty():
+        print(question, file=sys.stderr)
         print(_("Nothing was changed. Add --yes to go ahead without a terminal."), file=sys.stderr)
         raise SystemExit(2)
     try:

@@ -72,22 +72,16 @@ def named_tools(exam: Exam) -> Iterator[Finding]:
     if exam.config is None:
         yield Finding.say("skipped", _("There is no config to check."))
         return
-    known = {*tools.host_tools(), *(tool.name for tool in inventory.tools)}
-    answered = [f"mcp__{group.server}__" for group in inventory.groups if group.kind == "mcp" and not group.failure]
+    known = {tool.name for tool in inventory.tools}
+    # Any other name that is not found has its warning from the config, or from its server.
+    answered = tuple(
+        f"mcp__{group.server}__" for group in inventory.groups if group.kind == "mcp" and not group.failure
+    )
     for team in exam.config.teams:
-        offered = known | {role.key for role in team.roles}
         for name in dict.fromkeys((*team.extra, *(tool for role in team.roles for tool in role.tools or ()))):
-            spellings = tools.role_tools(Role("", tools=(name,)))
-            if tools.is_pattern(name) or offered.intersection(spellings):
-                continue
-            if name.startswith(tuple(answered)):
-                message = _('The MCP server has no tool "{name}".')
-            elif name.startswith("mcp__"):
-                continue  # its server is missing or silent, which is said elsewhere
-            else:
-                message = _('DSH has no tool "{name}", unless a plugin adds it.')
-            text = with_suggestion(message.format(name=name), name, offered)
-            yield Finding("warning", Problem.at(exam.home.config, text, team.lines.get(name)))
+            if name.startswith(answered) and not tools.is_pattern(name) and tools.registered_name(name) not in known:
+                text = with_suggestion(_('The MCP server has no tool "{name}".').format(name=name), name, known)
+                yield Finding("warning", Problem.at(exam.home.config, text, team.lines.get(name)))
 
 
 def named_models(exam: Exam) -> Iterator[Finding]:

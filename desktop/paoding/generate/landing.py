@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from paoding.base import files, locks
+from paoding.base import files, locks, places
 from paoding.base.errors import PaodingError, Problem, describe_os_error
 from paoding.base.i18n import _
 from paoding.generate.draft import Change
@@ -53,7 +53,8 @@ def clear_leftovers(home: Home) -> None:
     patches = [home.patch, *(profile.patch for profile in home.profiles())]
     near = [files.real_path(path).parent for path in (home.root, home.config, home.legacy_settings, *patches)]
     ours = (home.own_dir, *home.own_dir.glob("*/"), home.state_dir, home.state_dir / "history")
-    for folder in {*near, *ours, home.presets_dir, *home.presets_dir.glob("*/")}:
+    caches = (places.cache_dir(), *places.cache_dir().glob("*/"))
+    for folder in {*near, *ours, *caches, home.presets_dir, *home.presets_dir.glob("*/")}:
         for path in folder.glob(f".*{files.STAGING_SUFFIX}"):
             if not is_running(files.stager_of(path)):  # an upgrade stages files too, under a lock of its own
                 _discard(path)

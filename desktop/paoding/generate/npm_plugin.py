@@ -101,8 +101,8 @@ def _is_enabled(draft: Draft, home: Home, profile: Profile) -> bool:
         )
     except (KeyError, TypeError):
         return False
-    except PaodingError:
-        return True
+    except PaodingError:  # a patch file that does not parse can still show that we switched it off
+        return not overrides.marks_of(draft.patch(profile.patch), ROW_ID)
     return any(row.get("id") == ROW_ID for row in rows)
 
 

@@ -12,8 +12,12 @@ def with_override(patch: PatchFile, entry: dict[str, Any]) -> PatchFile:
     return without_override(patch, entry["id"]).with_entries(f"{_MARK}\n- {yamlwrite.flow(entry)}\n")
 
 
+def marks_of(patch: PatchFile, row_id: str) -> list[int]:
+    """The lines that announce our entry for this row. One that DSH has since rewritten is the user's."""
+    marks = (index for index in patch.find(_MARK) if index + 1 < len(patch.lines))
+    return [index for index in marks if patch.lines[index + 1].strip().startswith(f"- {{id: {row_id}, ")]
+
+
 def without_override(patch: PatchFile, row_id: str) -> PatchFile:
-    """An entry that DSH has since rewritten is the user's, and stays."""
-    marks = [index for index in patch.find(_MARK) if index + 1 < len(patch.lines)]
-    untouched = [index for index in marks if patch.lines[index + 1].strip().startswith(f"- {{id: {row_id}, ")]
-    return patch.without({*untouched, *(index + 1 for index in untouched)}) if untouched else patch
+    marks = marks_of(patch, row_id)
+    return patch.without({*marks, *(index + 1 for index in marks)}) if marks else patch

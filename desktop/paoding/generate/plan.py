@@ -12,7 +12,7 @@ from paoding.base import yamltree
 from paoding.base.bundled import PRESETS
 from paoding.base.errors import PaodingError, Problem
 from paoding.base.files import MEGABYTE, read_bytes
-from paoding.base.i18n import _, language
+from paoding.base.i18n import _, language, sentences
 from paoding.generate import defaults, ids, npm_plugin, overrides, render
 from paoding.generate.advice import advise
 from paoding.generate.draft import Draft
@@ -53,9 +53,11 @@ class Plan:
     hosts: Hosts
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    broken_patches: list[Problem] = field(default_factory=list)  # they stop DSH, not the plan
     summary: list[str] = field(default_factory=list)
     config: bytes | None = None  # once it has proved good
     config_is_empty: bool = False
+    takes_over: bool = False  # from the npm plugin
     wants_something_new: bool = False  # as opposed to putting back what was there
 
     def __post_init__(self) -> None:
@@ -140,10 +142,8 @@ class Plan:
         roster = ids.next_roster(live, replace(earlier, teams=(*earlier.teams, *strays)))
         if len(roster.ids) > MAX_PRESETS:
             retired = sum(preset.retired for preset in roster)
-            hint = (
-                " " + _("{n} of them are retired; `paoding prune` deletes those.").format(n=retired) if retired else ""
-            )
-            raise PaodingError(Problem.at(self.home.config, too_many_presets(len(roster.ids)) + hint))
+            hint = _("{n} of them are retired; `paoding prune` deletes those.").format(n=retired) if retired else ""
+            raise PaodingError(Problem.at(self.home.config, sentences(too_many_presets(len(roster.ids)), hint)))
         layer = config.patch_layer or self._automatic_layer()
         profile = self.home.profile_called(config.profile, _MADE_BY_DSH) or config.profile
         roster = replace(roster, profile=profile, layer=layer, short_wording=config.short_wording)
@@ -196,6 +196,7 @@ class Plan:
                 return block.others(render.row_ids(roster)).entries if block else []
             except PaodingError as error:
                 warnings.extend(error.problems)
+                self.broken_patches += error.problems
                 return []
 
         profile = self.home.profile(roster.profile)
@@ -243,6 +244,7 @@ class Plan:
         notes: list[Problem] = []
         for team in self.roster.teams:
             if not team.retired and self.output.is_from_npm_plugin(team.id):
+                self.takes_over = True
                 path = self.home.presets_dir / team.id / render.COMPOSITION
                 notes += npm_plugin.lost_tools(self.draft.original(path) or b"", path, team, self.home.config)
         return tuple(notes)

@@ -77,7 +77,7 @@ def listing(preset: TeamPreset | RolePreset) -> dict[str, str | int]:
         name, order = f"角色 (Role)·{preset.title}" + preset.team.removeprefix(GLOBAL_ID).replace("-", "·", 1), 100
         about = "由编排模式调用，无需选择。Orchestrator calls this role; there is no need to pick it."
     if preset.retired:
-        name, order = f"已停用 (Retired)·{name}", order + 50
+        name, order = f"已退役 (Retired)·{name}", order + 50
         about = "已从配置中移除，仅供恢复旧会话。No longer in the config; kept so that saved conversations resume."
     return {"name": name, "description": about, "order": order}
 

@@ -38,10 +38,16 @@ def _team_changes(old: TeamPreset, new: TeamPreset) -> Iterator[str]:
     changes = _tool_changes(*own_tools) + _tool_changes(new.deny, old.deny)
     if old.name != new.name:
         changes.append(_("name {name}").format(name=new.name))
-    if old.persona != new.persona and had.keys() == has.keys():
+    if _own_persona(old) != _own_persona(new) and had.keys() == has.keys():
         changes.append(_("persona"))
     if changes:
         yield _("Main agent: {changes}").format(changes=listed(changes))
+
+
+def _own_persona(team: TeamPreset) -> list[str]:
+    """Without the lines that only repeat what each role is for."""
+    duties = tuple(f"- {member.role}: " for member in team.members)
+    return [line for line in team.persona.split("\n") if not line.startswith(duties)]
 
 
 def _member_changes(old: Member, new: Member) -> Iterator[str]:

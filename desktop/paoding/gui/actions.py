@@ -7,11 +7,15 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
 from paoding.base import places
-from paoding.base.i18n import _, ngettext
-from paoding.gui.widgets import confirm, open_file
+from paoding.base.i18n import _, capped, ngettext
+from paoding.gui.widgets import confirm, open_file, tooltip
 from paoding.service.notices import Notice
 from paoding.service.report import Request
 from paoding.service.team_service import TeamService
+
+
+def about_retired() -> str:
+    return _("A team or role that leaves the config is retired: it is kept so that its conversations still resume.")
 
 
 class TeamActions(QObject):
@@ -30,18 +34,21 @@ class TeamActions(QObject):
             _("Switch off the dsh-paoding plugin"), lambda: team.submit(Request("disable-plugin"))
         )
         self.prune = self._action("", self._prune)
+        self.prune.setToolTip(tooltip(about_retired()))
         self.remedies = [self.restore, self.reset, self.disable_plugin, self.prune]
         self.refresh()
 
     def refresh(self) -> None:
         state = self._team.state
         report = state.report
+        can_choose = bool(report and report.teams and not report.broken_patches)
+        can_restore = bool(report and (report.config_is_empty or (report.config_is_refused and report.teams)))
         is_default, retired = bool(report and report.is_default), len(report.retired) if report else 0
         self.pause.setText(_("Resume watching") if state.paused else _("Pause watching"))
         self.make_default.setText(_("The team is DSH's default") if is_default else _("Make the team DSH's default"))
-        self.make_default.setEnabled(bool(report and report.teams) and not is_default)
-        for action in (self.restore, self.reset):
-            action.setVisible(bool(report and report.config_is_empty))
+        self.make_default.setEnabled(can_choose and not is_default)
+        self.restore.setVisible(can_restore)
+        self.reset.setVisible(bool(report and report.config_is_empty))
         self.disable_plugin.setVisible(bool(report and report.npm_plugin_profiles))
         self.prune.setVisible(retired > 0)
         self.prune.setText(
@@ -59,7 +66,12 @@ class TeamActions(QObject):
 
     def _prune(self) -> None:
         retired = self._team.state.report.retired if self._team.state.report else []
-        consequence = "\n".join([*(preset.name for preset in retired[:12]), *(["…"] if retired[12:] else [])])
-        consequence += "\n\n" + _("Conversations saved on them will no longer resume.")
-        if confirm(None, _("Delete these retired presets?"), consequence, _("Delete")):
+        question = ngettext("Delete this retired preset?", "Delete these retired presets?", len(retired))
+        loss = ngettext(
+            "Conversations saved on it will no longer resume.",
+            "Conversations saved on them will no longer resume.",
+            len(retired),
+        )
+        names = capped([preset.name for preset in retired], 12)
+        if confirm(None, question, "\n".join([*names, "", loss]), _("Delete")):
             self._team.submit(Request("prune", presets=tuple(preset.id for preset in retired)))

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any, cast
 
 from PySide6.QtCore import Qt, Signal
@@ -91,16 +92,18 @@ class GeneralPage(Page):
         cell.setSpacing(3)
         cell.addLayout(row(edit, button(_("Browse…"), partial(self._browse, key, caption))))
         cell.addWidget(note)
-        self._form.addRow(caption, cell)
+        title = QLabel(caption)
+        title.setMinimumHeight(cell.itemAt(0).sizeHint().height())  # type: ignore[union-attr]
+        self._form.addRow(title, cell)
 
     def _browse(self, key: str, caption: str) -> None:
         edit = self.paths[key]
         if key == "dsh_home":
-            chosen = QFileDialog.getExistingDirectory(self, caption, edit.text())
+            chosen = QFileDialog.getExistingDirectory(self, caption, edit.text() or str(self._home.root))
         else:
             # A launcher is often a link that an upgrade points elsewhere.
             options = QFileDialog.Option.DontResolveSymlinks
-            chosen = QFileDialog.getOpenFileName(self, caption, edit.text(), options=options)[0]
+            chosen = QFileDialog.getOpenFileName(self, caption, edit.text() or str(Path.home()), options=options)[0]
         if chosen:
             edit.setText(chosen)
             self._change(key, chosen)

@@ -1,6 +1,5 @@
 """The History page: every config that was applied, what it changed, and the way back to it."""
 
-from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import QSize
@@ -17,7 +16,7 @@ from paoding.service.editing import config_bytes
 from paoding.service.report import Report, Request
 from paoding.team.history import History, Revision
 
-Listing = tuple[list[tuple[Revision, datetime]], int]  # newest first, and the number of the one in use
+Listing = tuple[list[tuple[Revision, str]], int]  # newest first with their labels, and the number of the one in use
 
 
 class HistoryPage(QWidget):
@@ -29,7 +28,7 @@ class HistoryPage(QWidget):
         self.list = QListWidget()
         self.list.setAccessibleName(_("Earlier configs"))
         self.list.setFixedWidth(
-            self.fontMetrics().horizontalAdvance("#000  ·  0000-00-00 00:00  ·  " + _("in use")) + 24
+            self.fontMetrics().horizontalAdvance("#000  ·  0000-00-00 00:00  ·  " + _("never applied")) + 24
         )
         self.sides = QTabBar(expanding=False, drawBase=False)
         self.sides.addTab(_("What it changed"))
@@ -48,7 +47,7 @@ class HistoryPage(QWidget):
         middle.addLayout(right, 1)
         layout = page_layout(self)
         layout.addWidget(heading(_("History")))
-        about = _("Every config that was applied, hand edits included. Restoring one keeps the present one here too.")
+        about = _("Your earlier configs, hand edits included. Restoring one keeps the present one here too.")
         layout.addWidget(label(about, muted=True))
         layout.addLayout(middle, 1)
         layout.addLayout(row(self.status, self.restore))
@@ -65,19 +64,19 @@ class HistoryPage(QWidget):
             is_in_use = bool(revisions) and revisions[0].read() == config_bytes(self._services.home)
         except PaodingError:  # an unreadable config is one more reason to come here
             is_in_use = False
-        return [(revision, revision.saved_at) for revision in revisions], revisions[0].number if is_in_use else 0
+        in_use = revisions[0].number if is_in_use else 0
+        return [(revision, _label(revision, in_use)) for revision in revisions], in_use
 
     def _show_listing(self, asked: int, listing: Listing) -> None:
         if asked != self._listings_asked or listing == self._listing:
             return
         chosen = self._chosen() if self.list.currentRow() > 0 else None
-        self._listing = revisions, in_use = listing
+        self._listing = revisions, _in_use = listing
         self.list.blockSignals(True)
         self.list.clear()
         size = QSize(0, self.fontMetrics().height() * 2)
-        for revision, saved_at in revisions:
-            parts = (f" #{revision.number}", f"{saved_at:%Y-%m-%d %H:%M}", _("in use") * (revision.number == in_use))
-            QListWidgetItem("  ·  ".join(filter(None, parts)), self.list).setSizeHint(size)
+        for _revision, text in revisions:
+            QListWidgetItem(text, self.list).setSizeHint(size)
         self.list.setCurrentRow(next((index for index, pair in enumerate(revisions) if pair[0] == chosen), 0))
         self.list.blockSignals(False)
         self._ask_for_diff()
@@ -119,3 +118,8 @@ class HistoryPage(QWidget):
 
     def _complain(self, error: PaodingError) -> None:
         self.status.setText("\n".join(problem.brief() for problem in error.problems[:3]))
+
+
+def _label(revision: Revision, in_use: int) -> str:
+    remark = _("never applied") if not revision.was_applied else _("in use") * (revision.number == in_use)
+    return "  ·  ".join(filter(None, (f" #{revision.number}", f"{revision.saved_at:%Y-%m-%d %H:%M}", remark)))

@@ -37,6 +37,8 @@ def run(home: "Home", on_fatal: Callable[[str], None]) -> int:
         QSocketNotifier(ear.fileno(), QSocketNotifier.Type.Read, app).activated.connect(lambda: app.exit())
         tray = Tray(home)
         stack.callback(tray.stop)
+        if sys.stdout and sys.stdout.isatty():
+            print(_("Paoding Desktop is in the tray, watching {config}. Ctrl+C quits.").format(config=home.config))
         return app.exec()
 
 

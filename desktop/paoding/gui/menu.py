@@ -47,9 +47,9 @@ class TrayMenu:
         report = state.report
         hosts = [host.describe() for host in report.hosts] if report else []
         self._status.setText(menu_text(" · ".join([status.describe(state)[1], *hosts])))
-        problems = report.errors or report.warnings if report else ()
+        problems = report.faults or report.warnings if report else ()
         self._detail.setVisible(bool(problems))
         if report and problems:
             count = ngettext("{n} warning…", "{n} warnings…", len(problems)).format(n=len(problems))
-            self._detail.setText(menu_text(problems[0].brief()) if report.errors else count)
+            self._detail.setText(menu_text(problems[0].brief()) if report.faults else count)
             self._detail.setToolTip(tooltip("\n".join(problem.brief() for problem in problems[:10])))

@@ -1,16 +1,15 @@
 """The first page: how things stand, what is wrong, and the same actions as the tray menu."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QSystemTrayIcon
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QPushButton, QSystemTrayIcon, QVBoxLayout, QWidget
 
-from paoding.base.errors import Problem
 from paoding.base.i18n import _, capped
 from paoding.gui import icons, status
-from paoding.gui.actions import TeamActions
+from paoding.gui.actions import TeamActions, about_retired
 from paoding.gui.widgets import (
     ActionButton,
     ActionPanel,
@@ -47,21 +46,19 @@ class OverviewPage(Page):
             muted=True,
         )
         self.column.addWidget(self._no_tray)
-        self._add_buttons([actions.open_config, actions.regenerate, actions.pause, actions.open_log])
+        everyday = (actions.open_config, actions.regenerate, actions.pause, actions.open_log)
+        self.column.addLayout(row(*map(ActionButton, everyday), None))
 
-        self._sections = {
-            name: (subheading(title), paragraph())
-            for name, title in (
-                ("get", _("Install DSH")),
-                ("errors", _("Problems")),
-                ("warnings", _("Warnings")),
-                ("plugin", _("The npm plugin")),
-            )
+        self._doctor = button(_("Run the doctor"), partial(self._turn_to, "doctor"))
+        self.sections = {
+            "faults": _Section(_("Problems"), ActionButton(actions.restore), ActionButton(actions.reset), self._doctor),
+            "get": _Section(_("Install DSH")),
+            "plugin": _Section(_("The npm plugin"), ActionButton(actions.disable_plugin)),
+            "warnings": _Section(_("Warnings")),
+            "retired": _Section(_("Retired presets"), ActionButton(actions.prune)),
         }
-        for title, body in self._sections.values():
-            self.column.addWidget(title)
-            self.column.addWidget(body)
-        self._add_buttons(actions.remedies)
+        for section in self.sections.values():
+            self.column.addWidget(section)
 
         self._facts = {name: paragraph() for name in ("config", "host", "teams")}
         facts = QFormLayout(horizontalSpacing=20, verticalSpacing=8, labelAlignment=Qt.AlignmentFlag.AlignLeft)
@@ -87,16 +84,16 @@ class OverviewPage(Page):
         plugin_is_on = _(
             "This app has taken over from the dsh-paoding plugin, which is still on and can overwrite the team."
         )
-        is_kept = bool(report.errors and report.teams)
-        texts = {
-            "get": how_to_get if any(host.path is None for host in report.hosts) else "",
-            "errors": _listed(report.errors) + ("\n\n" + _("The last good presets stay in place.")) * is_kept,
-            "plugin": plugin_is_on if report.npm_plugin_profiles else "",
-            "warnings": _listed(report.warnings),
-        }
-        for name, (title, body) in self._sections.items():
-            show_text(body, texts[name])
-            title.setVisible(bool(texts[name]))
+        kept = _("The last good presets stay in place.") if report.errors and report.teams else ""
+        has_no_host = any(host.path is None for host in report.hosts)
+        said_above = {*report.broken_patches, *(one for one in report.warnings if has_no_host and one.path is None)}
+        home = self._team.home.root
+        self.sections["faults"].say(kept, [problem.brief(home) for problem in report.faults])
+        self.sections["get"].say(how_to_get * has_no_host)
+        self.sections["plugin"].say(plugin_is_on * bool(report.npm_plugin_profiles))
+        self.sections["warnings"].say("", [one.brief(home) for one in report.warnings if one not in said_above])
+        self.sections["retired"].say(about_retired() * bool(report.retired), [preset.name for preset in report.retired])
+        self._doctor.setVisible(any(problem.path != report.config for problem in report.faults))
         how_to_use = _('In DSH, start a new conversation on the preset "{name}".')
         self._how_to_use.setText(how_to_use.format(name=report.teams[0].name) if report.teams else _("None yet"))
         self._facts["config"].setText(report.config)
@@ -117,7 +114,7 @@ class OverviewPage(Page):
                 "live",
                 _("Link to DSH while it runs"),
                 _("For side questions, fresh starts and swarms."),
-                _("Set up the link"),
+                _("Open Live link"),
             ),
             (
                 "doctor",
@@ -133,9 +130,29 @@ class OverviewPage(Page):
     def _turn_to(self, page: str) -> None:
         cast("MainWindow", self.window()).show_page(page)
 
-    def _add_buttons(self, actions: list[QAction]) -> None:
-        self.column.addLayout(row(*map(ActionButton, actions), None))
 
+class _Section(QWidget):
+    """A title, a list, a sentence and buttons. It is hidden while it has nothing to say."""
 
-def _listed(problems: tuple[Problem, ...]) -> str:
-    return "\n".join(capped([f"•  {problem.brief()}" for problem in problems], _LISTED))
+    def __init__(self, title: str, *buttons: QPushButton) -> None:
+        super().__init__()
+        self._items: list[str] = []
+        self._list, self._sentence = QFormLayout(horizontalSpacing=8, verticalSpacing=6), paragraph()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        column.addWidget(subheading(title))
+        column.addLayout(self._list)
+        column.addWidget(self._sentence)
+        if buttons:
+            column.addLayout(row(*buttons, None))
+
+    def say(self, sentence: str, items: Sequence[str] = ()) -> None:
+        if (items := capped(items, _LISTED)) != self._items:
+            self._items = items
+            while self._list.rowCount():
+                self._list.removeRow(0)
+            for item in items:
+                self._list.addRow(label("•"), paragraph(item))
+        show_text(self._sentence, sentence)
+        self.setVisible(bool(sentence or items))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -10,6 +11,9 @@ from paoding.base.i18n import _
 from paoding.gui.actions import TeamActions
 from paoding.service.background import Services
 from paoding.service.report import Request
+
+if TYPE_CHECKING:
+    from paoding.service.editing import Session
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class PageEntry:
 
 
 def page_entries(
-    services: Services, actions: TeamActions, on_language_changed: Callable[[], None], kept_team_page: QWidget | None
+    services: Services, actions: TeamActions, on_language_changed: Callable[[], None], edits: "Session | None"
 ) -> list[PageEntry]:
     def overview() -> QWidget:
         from paoding.gui.overview import OverviewPage
@@ -32,7 +36,7 @@ def page_entries(
     def team() -> QWidget:
         from paoding.gui.team.page import TeamPage
 
-        return kept_team_page or TeamPage(services)
+        return TeamPage(services, edits)
 
     def history() -> QWidget:
         from paoding.gui.history_page import HistoryPage

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
-from paoding.base.i18n import _, ngettext
+from paoding.base.i18n import _
 from paoding.gui import appearance, icons, status
 from paoding.gui.actions import TeamActions
 from paoding.gui.menu import TrayMenu
@@ -18,6 +18,7 @@ from paoding.service.notices import Notice
 if TYPE_CHECKING:
     from paoding.gui.team.page import TeamPage
     from paoding.gui.window import MainWindow
+    from paoding.service.editing import Session
 
 _PAGE_OF_TOPIC = {"team": "overview", "updates": "updates", "bridge": "live"}
 
@@ -27,7 +28,7 @@ class Shell(QObject):
         super().__init__()
         self.icon, self._notifier, self.services = tray, notifier, services
         self._window: MainWindow | None = None
-        self._kept_team_page: TeamPage | None = None
+        self._edits: Session | None = None
         appearance.apply(cast(QApplication, QApplication.instance()))
         self._build_menu()
         tray.activated.connect(self._on_activated)
@@ -42,7 +43,7 @@ class Shell(QObject):
             from paoding.gui.pages import page_entries
             from paoding.gui.window import MainWindow
 
-            self._window = MainWindow(page_entries(self.services, self.actions, self._translate, self._kept_team_page))
+            self._window = MainWindow(page_entries(self.services, self.actions, self._translate, self._edits))
             self._window.quit_requested.connect(self.quit)
         return self._window
 
@@ -60,22 +61,9 @@ class Shell(QObject):
             self._window.refresh()
 
     def quit(self) -> None:
-        children = self.services.live.state.running_children
-        stopped = ngettext(
-            "{n} running sub-agent will be stopped.", "{n} running sub-agents will be stopped.", children
-        )
-        losses = [
-            *([stopped.format(n=children)] if children else []),
-            *([_("Your unsaved changes to the team will be lost.")] if self._unsaved_team_page() else []),
-            *([_("The upgrade under way will be rolled back.")] if self.services.updates.state.is_upgrading else []),
-        ]
+        losses = self.services.lost_by_quitting()
         if not losses or confirm(self._window, _("Quit Paoding Desktop?"), "\n".join(losses), _("Quit")):
             QApplication.exit()
-
-    def _unsaved_team_page(self) -> "TeamPage | None":
-        built = self._window.built_page("team") if self._window else None
-        page = cast("TeamPage | None", built) or self._kept_team_page
-        return page if page and page.has_unsaved_changes() else None
 
     def _build_menu(self) -> None:
         self.actions = TeamActions(self.services.team, self._notifier.send)
@@ -87,10 +75,10 @@ class Shell(QObject):
         self.refresh()
 
     def _translate(self) -> None:
-        """Texts are looked up as widgets are made, so they are made again. Unsaved work keeps its page."""
-        old, self._kept_team_page = self.window, self._unsaved_team_page()
-        if self._kept_team_page:
-            self._kept_team_page.setParent(None)
+        """Texts are looked up as widgets are made, so they are made again. Unsaved edits go to the new Team page."""
+        old = self.window
+        if page := cast("TeamPage | None", old.built_page("team")):
+            self._edits = page.desk.session
         self._window = None
         self._build_menu()
         self.window.setGeometry(old.geometry())

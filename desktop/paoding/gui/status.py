@@ -8,7 +8,7 @@ from paoding.service.team_service import TeamState
 def describe(state: TeamState) -> tuple[Health, str]:
     if state.report is None or state.working:
         return "working", _("Updating the presets…")
-    if state.report.errors:
+    if state.report.faults:
         return "attention", state.report.headline()
     if state.paused:
         return "paused", _("Paused: saves are not applied")

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,9 +59,9 @@ class Home:
     config: Path
 
     @classmethod
-    def locate(cls, settings: Settings) -> "Home":
-        root = _path(os.environ.get("DSH_HOME", "").strip() or settings.dsh_home or "~/.dsh")
-        config = os.environ.get("DSH_PAODING_CONFIG", "").strip()
+    def locate(cls, settings: Settings, env: Mapping[str, str] = os.environ) -> "Home":
+        root = _path(env.get("DSH_HOME", "").strip() or settings.dsh_home or "~/.dsh")
+        config = env.get("DSH_PAODING_CONFIG", "").strip()
         return cls(root, _path(config) if config else root / "dsh-paoding.config.yml")
 
     @property

@@ -19,7 +19,7 @@ class Tool(msgspec.Struct, frozen=True):
     def measured(cls, name: str, description: str, parameters: object) -> "Tool":
         """With the size of the compact JSON that the model is sent for it."""
         sent = {"name": name, "description": description, "input_schema": parameters}
-        text = json.dumps(sent, ensure_ascii=False, separators=(",", ":"))
+        text = json.dumps(sent, ensure_ascii=False, separators=(",", ":"), default=str)
         return cls(name, description, len(text.encode("utf-8", "replace")))
 
 

@@ -17,10 +17,11 @@ from paoding.host.layers import Row
 from paoding.host.skills import find_skill, skill_roots
 from paoding.inventory import builtin, servers
 from paoding.inventory.answers import remembered
-from paoding.inventory.model import Inventory, Model, Provider, Skill, SkillRoot, ToolGroup, Workspace
+from paoding.inventory.model import Inventory, Model, Provider, Skill, SkillRoot, Tool, ToolGroup, Workspace
 from paoding.inventory.rows import profile_rows
 from paoding.inventory.servers import Server
 from paoding.team.parse import parse_config, workspace_path
+from paoding.team.tools import LINK_TOOLS
 
 
 def survey(
@@ -31,16 +32,20 @@ def survey(
     found: dict[str, Server | ToolGroup] = {}
     settings: list[dict[str, Any]] = []
     providers: dict[str, Provider] = {}
+    of_link: dict[str, Tool] = {}
     profiles = _profiles(home)
     for profile in profiles:
         rows, generation = profile_rows(home, profile, problems), hosts.of(profile).generation
         for server in servers.enabled_servers(rows):
             found.setdefault(server.name if isinstance(server, Server) else server.server, server)
+        of_link |= {tool.name: tool for tool in _link_tools(rows)}
         settings.append(_model_settings(home, rows, generation, problems))
         for provider in _providers(settings[-1], generation):
             providers.setdefault(provider.id, provider)
     groups = [remembered(one, force=force) if isinstance(one, Server) else one for one in found.values()]
     own = builtin.tools(hosts.of(profiles[0]).generation, has_mcp_servers=bool(groups))
+    if of_link:
+        groups.append(ToolGroup("plugins", tools=tuple(of_link.values())))
     inventory = Inventory(
         groups=(ToolGroup("dsh", tools=own), *groups),
         skill_roots=tuple(root for root in _skill_roots(home, workspaces, problems) if root.skills),
@@ -67,6 +72,15 @@ def _profiles(home: Home) -> list[Profile]:
     desktop = [profile for profile in home.profiles() if profile.is_desktop]
     named = home.profile(name)
     return desktop if desktop and not named.directory.is_dir() else list(dict.fromkeys((named, *desktop)))
+
+
+def _link_tools(rows: list[Row]) -> Iterator[Tool]:
+    """The bridge's row holds their whole schemas, so their cost is known while DSH is not running."""
+    for row in rows:
+        listed = dig(row, "config", "tools")
+        for tool in listed if isinstance(listed, list) else ():
+            if dig(tool, "name") in LINK_TOOLS:
+                yield Tool.measured(tool["name"], _text(tool.get("description")), tool.get("parameters"))
 
 
 def _model_settings(home: Home, rows: list[Row], generation: Generation, problems: list[Problem]) -> dict[str, Any]:

@@ -19,6 +19,10 @@ _OFFLINE = (
     "Paoding Desktop is not running. Start it, or `paoding watch`, and try again. "
     "/ Paoding Desktop 未运行，请启动后重试。"
 )
+_CUT_SHORT = (
+    "Paoding Desktop closed or lost its link during this call. Its sub-agents were stopped, and may already have "
+    "changed files. Once the app runs again, check the files and the sub-agents' status before you repeat the call."
+)
 _COMMANDS = [
     {
         "name": "btw",
@@ -28,7 +32,7 @@ _COMMANDS = [
     },
     {
         "name": "fresh",
-        "description": "Continue in a new conversation, from a summary / 总结后在新对话中继续",
+        "description": "Continue in a new conversation, from a summary / 总结后在新会话中继续",
         "input": {"hint": "[preset]"},
     },
 ]
@@ -73,7 +77,8 @@ def _tools() -> dict[str, Any]:
         return {}
     texts = preset_data("swarm.yml")
     config: dict[str, Any] = {
-        "tools": [tool for switch, tools in texts["tools"].items() if getattr(settings, switch) for tool in tools]
+        "tools": [tool for switch, tools in texts["tools"].items() if getattr(settings, switch) for tool in tools],
+        "cutShort": _CUT_SHORT,
     }
     if settings.routed_tools and settings.routed_only:
         refusal = {"tools": ["subagent", "subagent_fork"], "instead": "subagent_routed", "text": texts["stock_refusal"]}

@@ -1,9 +1,14 @@
 """The tools, models and presets that a running host really has."""
 
+import contextlib
+from collections.abc import Collection
 from typing import Any
 
 from paoding.base.errors import PaodingError
+from paoding.base.files import read_bytes
 from paoding.base.i18n import _
+from paoding.generate.roster import RolePreset, Roster, decode_ledger, ledger_path
+from paoding.host.home import Home
 from paoding.inventory.model import Model, Provider, Tool
 from paoding.live.client import HostClient
 
@@ -29,14 +34,29 @@ def _model(listed: dict[str, Any]) -> Model:
     return Model(listed["id"], listed.get("name", ""), tuple(effort["id"] for effort in efforts))
 
 
-def preset_ids(client: HostClient) -> list[str]:
-    return [preset["id"] for preset in client.rpc("agentPresets/list")["presets"] if not preset.get("broken")]
+def read_presets(client: HostClient) -> dict[str, str]:
+    """Their names, by id."""
+    listed = client.rpc("agentPresets/list")["presets"]
+    return {preset["id"]: preset.get("name") or preset["id"] for preset in listed if not preset.get("broken")}
 
 
-def resolve_preset(wanted: str, available: list[str]) -> str:
+def read_roster(home: Home) -> Roster:
+    path = ledger_path(home)
+    ledger = decode_ledger(read_bytes(path), path)
+    return ledger.roster if ledger else Roster()
+
+
+def not_for_people(home: Home) -> set[str]:
+    """The presets that are not offered for a conversation, though one can be named."""
+    with contextlib.suppress(PaodingError):
+        return {preset.id for preset in read_roster(home) if preset.retired or isinstance(preset, RolePreset)}
+    return set()
+
+
+def resolve_preset(wanted: str, available: Collection[str], unlisted: Collection[str] = ()) -> str:
     """A real preset goes before an alias of the same name."""
     by_name = {preset.casefold(): preset for preset in available}
     if found := by_name.get(wanted.casefold()) or by_name.get(_ALIASES.get(wanted.casefold(), "")):
         return found
     message = _('There is no preset "{name}". The presets are: {presets}.')
-    raise PaodingError(message.format(name=wanted, presets=", ".join(available)))
+    raise PaodingError(message.format(name=wanted, presets=", ".join(one for one in available if one not in unlisted)))

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import msgspec
-from filelock import FileLock, Timeout
 
+from paoding.base import locks
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.host.home import Home
-from paoding.live.catalog import preset_ids, resolve_preset
+from paoding.live.catalog import not_for_people, read_presets, resolve_preset
 from paoding.live.client import Cancel, CancelledError, HostClient, HostError
 from paoding.live.completion import Completer
 from paoding.live.conversations import Context, read_context
@@ -33,7 +33,6 @@ class StillRunningError(PaodingError):
 
 class Fresh(msgspec.Struct, frozen=True):
     conversation: Conversation
-    page_followed: bool
     not_archived: str  # why the old conversation is still listed
 
     def describe(self) -> str:
@@ -50,12 +49,12 @@ class FreshStart:
     session_id: str
     preset: str = ""  # empty: the same
     stop_turn: bool = False
-    page_wait_ms: int = 0  # how long to wait to learn whether a browser tab followed
     on_step: Callable[[str], None] = lambda _step: None
     cancel: Cancel = field(default_factory=Cancel)
 
     def run(self) -> Fresh:
-        with self._alone():
+        lock = self.home.state_dir / "fresh" / hashlib.sha256(self.session_id.encode()).hexdigest()[:16]
+        with locks.holding(lock, 0, _("A fresh start of this conversation is already under way.")):
             preset = self._prepare()
             with _failing_as(_("The summary failed, so nothing was archived. {cause}")):
                 self.on_step(_("Compacting…"))
@@ -68,26 +67,15 @@ class FreshStart:
             with _failing_as(_("The new conversation could not be set up, so nothing was archived. {cause}")):
                 self.on_step(_("Opening the new conversation…"))
                 new = self._open(old, preset, summary)
-            followed = False
             with contextlib.suppress(HostError):
-                move = {"from": self.session_id, "to": new.id, "waitMs": self.page_wait_ms}
-                followed = self.client.op("move", **move)
-            return Fresh(msgspec.structs.replace(new, host=self.client.key), followed, self._archive(old))
-
-    @contextlib.contextmanager
-    def _alone(self) -> Iterator[None]:
-        locks = self.home.state_dir / "fresh"
-        locks.mkdir(parents=True, exist_ok=True, mode=0o700)
-        try:
-            with FileLock(locks / hashlib.sha256(self.session_id.encode()).hexdigest()[:16], timeout=0):
-                yield
-        except Timeout:
-            raise PaodingError(_("A fresh start of this conversation is already under way.")) from None
+                self.client.op("move", **{"from": self.session_id, "to": new.id})
+            return Fresh(msgspec.structs.replace(new, host=self.client.key), self._archive(old))
 
     def _prepare(self) -> str:
         """Everything that can be refused is, before a turn is stopped or a token spent. Returns the preset."""
         old = read_context(self.client, self.session_id, tail=1)
-        preset = resolve_preset(self.preset.strip() or old.session.preset, preset_ids(self.client))
+        wanted = self.preset.strip() or old.session.preset
+        preset = resolve_preset(wanted, read_presets(self.client), not_for_people(self.home))
         if old.session.parent:
             raise PaodingError(_("A sub-agent cannot start fresh. Use its main conversation."))
         if self.session_id in self.client.op("archived"):

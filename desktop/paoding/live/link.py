@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from paoding.base.errors import PaodingError
+from paoding.base.errors import PaodingError, explained
 from paoding.base.i18n import _
 from paoding.live.client import Cancel, HostClient, HostError
 from paoding.live.model import Conversation
@@ -75,14 +75,18 @@ class Link:
                 self._client, message["input"], self.conversation(message["session"]), self._calls[message["id"]]
             )
             text, failed = self._handlers[message["kind"], message["name"]](call), False
-        except PaodingError as error:
-            text, failed = str(error), True
         except Exception as error:
-            log_fault(error)
-            text, failed = _("Paoding Desktop failed unexpectedly. Its log has details."), True
+            text, failed = str(explained_discreetly(error)), True
         del self._calls[message["id"]]
         with contextlib.suppress(HostError):
             self._client.op("reply", id=message["id"], text=text, failed=failed)
+
+
+def explained_discreetly(error: Exception) -> PaodingError:
+    if isinstance(error, PaodingError | OSError):
+        return explained(error)
+    log_fault(error)
+    return PaodingError(_("Paoding Desktop failed unexpectedly. Its log has details."))
 
 
 def log_fault(error: Exception) -> None:

@@ -3,14 +3,16 @@
 import contextlib
 import logging
 import os
+import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from typing import Protocol
 
 from paoding.base import places
 from paoding.base.files import MEGABYTE
+from paoding.base.i18n import _, ngettext
 from paoding.host.home import Home
 from paoding.service import control
 from paoding.service.doctor import DoctorService
@@ -41,6 +43,19 @@ class Services:
     inventory: InventoryService
     doctor: DoctorService
     live: LiveService
+    unsaved_edits: threading.Event = field(default_factory=threading.Event)  # set by the window
+
+    def lost_by_quitting(self) -> tuple[str, ...]:
+        children = self.live.state.running_children
+        stopped = ngettext(
+            "{n} running sub-agent will be stopped.", "{n} running sub-agents will be stopped.", children
+        )
+        losses = {
+            stopped.format(n=children): children > 0,
+            _("Your unsaved changes to the team will be lost."): self.unsaved_edits.is_set(),
+            _("The upgrade under way will be rolled back."): self.updates.state.is_upgrading,
+        }
+        return tuple(loss for loss, applies in losses.items() if applies)
 
 
 @contextlib.contextmanager
@@ -75,7 +90,7 @@ def _answer(services: Services, front_end: FrontEnd, message: control.Message) -
     elif message.name == "quit":
         front_end.quit()
     has_window = message.name == "show" and front_end.show()
-    return control.Reply(os.getpid(), team.state.paused, has_window, report, services.live.state.running_children)
+    return control.Reply(os.getpid(), team.state.paused, has_window, report, services.lost_by_quitting())
 
 
 def _log_to_file() -> None:

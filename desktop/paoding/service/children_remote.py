@@ -1,6 +1,5 @@
 """The board from another process: through the watching one, or with none from what it stored."""
 
-import contextlib
 from typing import Literal
 
 import msgspec
@@ -8,10 +7,8 @@ import msgspec
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.host.home import Home
-from paoding.live import conversations, messages
-from paoding.live.children.model import DSH, Child, Round, find_child
+from paoding.live.children.model import Child, Round, find_child
 from paoding.live.children.store import Store
-from paoding.live.client import HostError
 from paoding.service import control
 
 
@@ -43,20 +40,3 @@ def find(among: list[Round], child_id: str) -> tuple[Round, Child]:
     if found := find_child(among, child_id.strip()):
         return found
     raise PaodingError(_('No sub-agent has the id "{id}".').format(id=child_id))
-
-
-def transcript(home: Home, child: Child) -> str:
-    """From DSH's own log, of which no copy is kept. Failing that, the prompt and the last message."""
-    if child.order.engine != DSH:
-        note = _("Only the prompt and the last message are shown. The engine keeps the rest.")
-    elif not child.session:
-        note = _("This sub-agent has not started.")
-    else:
-        note = _("Only the prompt and the last message are shown. DSH must be running for the rest.")
-        with contextlib.suppress(PaodingError):
-            for client in conversations.connect(home).values():
-                with contextlib.suppress(HostError):
-                    said = messages.transcript(client.op("transcript", sessionId=child.session))
-                    unlogged = child.output if child.output not in said else ""
-                    return "\n\n".join(filter(None, (said, unlogged, child.error)))
-    return "\n\n".join(filter(None, (note, child.order.prompt, child.output, child.error)))

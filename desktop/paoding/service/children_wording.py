@@ -27,6 +27,8 @@ def title(child: Child) -> str:
 
 
 def activity(round_: Round, child: Child) -> str:
+    if child.state == "running" and not child.tool:
+        return _("Thinking…")
     return one_line(f"{child.tool} {_within(round_, child.target)}")
 
 
@@ -35,7 +37,9 @@ def elapsed(child: Child) -> str:
 
 
 def progress(round_: Round) -> str:
-    return _("{done} of {total} done").format(done=round_.slices_done, total=len(round_.slices))
+    failed = round_.count("failed")
+    text = _("{done} of {total} done, {failed} failed") if failed else _("{done} of {total} done")
+    return text.format(done=round_.count("completed"), total=len(round_.slices), failed=failed)
 
 
 def ending(round_: Round) -> str:

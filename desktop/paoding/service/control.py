@@ -36,7 +36,7 @@ class Reply(msgspec.Struct, frozen=True):
     paused: bool = False
     has_window: bool = False
     report: Report | None = None
-    running_children: int = 0
+    lost_by_quitting: tuple[str, ...] = ()
 
 
 class _Endpoint(msgspec.Struct, frozen=True):

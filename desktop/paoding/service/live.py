@@ -1,18 +1,15 @@
-"""The bridge and the links to running hosts. Until a host appears, all that runs here is a watch on a few folders."""
+"""The links to running hosts. Until a host appears, all that runs here is a watch on a few folders."""
 
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from paoding.base.errors import explained
-from paoding.base.i18n import _
 from paoding.host.home import Home
-from paoding.live import discovery, profiles
+from paoding.live import discovery
 from paoding.service.control import Message
+from paoding.service.live_bridge import BridgeKeeper, problem_of
 from paoding.service.live_state import LiveState
 from paoding.service.notices import Notice
 from paoding.service.watcher import ANY_NAME, POLL_INTERVAL, Watcher
@@ -49,7 +46,7 @@ class LiveService:
         self._catalog: tuple[list[Tool], list[Provider]] = ([], [])
         self._features: LiveFeatures | None = None
         self._children: Children | None = None
-        self._renewal_problem = ""
+        self._bridge = BridgeKeeper(home, self._publish, notify)
         self._lock = threading.RLock()
         self._inbox: queue.SimpleQueue[str | Callable[[], None]] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="live", daemon=True)
@@ -84,21 +81,10 @@ class LiveService:
 
         raise HostGoneError
 
-    def set_installed(self, profile: str, installed: bool) -> Future[None]:
+    def set_installed(self, profile: str, installed: bool) -> None:
         """The outcome is in `state`."""
-        finished: Future[None] = Future()
-
-        def change() -> None:
-            from paoding.live import install
-
-            problem = _problem_of(lambda: (install.install if installed else install.remove)(self.home, profile))
-            self._look()
-            self._publish(busy=False, problem=problem)
-            finished.set_result(None)
-
         self._publish(busy=True, problem="")
-        self._inbox.put(change)
-        return finished
+        self._inbox.put(lambda: self._bridge.change(profile, installed))
 
     def answer_in_parts(self, message: Message) -> Generator[bytes, None, None]:
         """For `control.serving`."""
@@ -113,37 +99,15 @@ class LiveService:
         while message != _STOP:
             if callable(message):
                 message()
-            all_watched = watcher.watch(self._watched())
-            self._look()
+            all_watched = watcher.watch([*self._bridge.watched(), discovery.hosts_dir(self.home) / ANY_NAME])
+            self._bridge.look()
+            problem_of(self._look_for_hosts)
             message = watcher.next_message(self._inbox, _LOOK, None if all_watched else POLL_INTERVAL)
         watcher.stop()
         for host in self._hosts.values():
             host.stop()
         if self._children:
             self._children.stop()
-
-    def _watched(self) -> list[Path]:
-        folders = [self.home.profiles_dir, discovery.hosts_dir(self.home), *self.home.own_dir.glob("bridge-*/")]
-        paths = [folder / ANY_NAME for folder in folders]
-        _problem_of(lambda: paths.extend(profile.patch for profile in self.home.profiles()))
-        return paths
-
-    def _look(self) -> None:
-        problem = _problem_of(self._look_at_profiles)
-        if problem != self._renewal_problem:
-            self._renewal_problem = problem
-            self._publish(problem=problem)
-            if problem:
-                self._notify(Notice(_("The bridge could not be brought up to date"), problem, True, topic="bridge"))
-        _problem_of(self._look_for_hosts)
-
-    def _look_at_profiles(self) -> None:
-        installed = tuple(profile.name for profile in profiles.with_bridge(self.home))
-        self._publish(installed=installed, eligible=tuple(profile.name for profile in profiles.eligible(self.home)))
-        if installed:
-            from paoding.live import install
-
-            install.keep_current(self.home)
 
     def _look_for_hosts(self) -> None:
         found = discovery.running_hosts(self.home)
@@ -183,12 +147,3 @@ class LiveService:
             changed = self.state != before
         if changed:
             self._on_change()
-
-
-def _problem_of(work: Callable[[], object]) -> str:
-    """Empty if it succeeds. The service must outlive any failure, a fault of ours included."""
-    try:
-        work()
-    except Exception as error:
-        return str(explained(error))
-    return ""

@@ -13,7 +13,7 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.live import conversations
 from paoding.live.btw import Exchange, SideQuestions
-from paoding.live.catalog import preset_ids
+from paoding.live.catalog import not_for_people, read_presets
 from paoding.live.client import Cancel, HostClient
 from paoding.live.fresh import Fresh, FreshStart
 from paoding.live.link import Call, Handler
@@ -25,8 +25,6 @@ from paoding.team.tools import LINK_TOOLS
 
 if TYPE_CHECKING:
     from paoding.service.live import LiveService
-
-_PAGE_WAIT_MS = 1000
 
 
 class LiveFeatures:
@@ -44,8 +42,10 @@ class LiveFeatures:
     def conversations(self) -> list[Conversation]:
         return conversations.list_conversations(self._service.host(one.key).client for one in self._service.state.hosts)
 
-    def presets(self, host: str) -> list[str]:
-        return preset_ids(self._service.host(host).client)
+    def presets(self, host: str) -> dict[str, str]:
+        """The names of those worth offering, by id."""
+        presets, left_out = read_presets(self._service.host(host).client), not_for_people(self._service.home)
+        return {preset: name for preset, name in presets.items() if preset not in left_out}
 
     def ask(self, conversation: Conversation, question: str) -> Exchange:
         """The exchange goes on filling itself in."""
@@ -63,12 +63,10 @@ class LiveFeatures:
         cancel: Cancel,
     ) -> Fresh:
         host = self._service.host(conversation.host)
-        start = FreshStart(
-            self._service.home, host.client, conversation.id, preset, stop_turn, _PAGE_WAIT_MS, on_step, cancel
-        )
-        fresh = start.run()
-        if not fresh.page_followed and host.state and not host.state.is_desktop:
-            host.open_in_browser(fresh.conversation.id)
+        fresh = FreshStart(self._service.home, host.client, conversation.id, preset, stop_turn, on_step, cancel).run()
+        self._notify(host.notice(_("The fresh start is ready"), fresh.conversation))
+        if host.state and not host.state.is_desktop:
+            host.open_in_browser(fresh.conversation.id, unless_moved_from=conversation.id)
         return fresh
 
     def stream_to_command(self, payload: bytes) -> Generator[bytes, None, None]:

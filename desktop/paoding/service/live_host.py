@@ -26,6 +26,7 @@ LONG_TURN_SECONDS = 30.0
 # A policy answers some requests at once, and a user who is watching answers the rest within moments.
 APPROVAL_GRACE_SECONDS = 2.0
 _CATALOG_DELAY = 0.5  # tools come and go in bursts
+_PAGE_WAIT_MS = 1000
 _RETRY_DELAYS = (0.1, 0.3, 1, 2, 5, 10, 30)
 _EVENTS = ("turn/end", "session/title", "approval/asked", "approval/decided")
 
@@ -60,9 +61,18 @@ class LinkedHost:
         self._link.close()
         self._thread.join(5)
 
-    def open_in_browser(self, session_id: str = "") -> None:
-        link = self.client.address.link_to(session_id)
-        threading.Thread(target=webbrowser.open, args=(link,), name="browser", daemon=True).start()
+    def open_in_browser(self, session_id: str = "", *, unless_moved_from: str = "") -> None:
+        """Returns at once. A tab that turns here from the conversation `unless_moved_from` makes it needless."""
+
+        def open_tab() -> None:
+            with contextlib.suppress(HostError):
+                if unless_moved_from and self.client.op("followed", sessionId=unless_moved_from, waitMs=_PAGE_WAIT_MS):
+                    return
+            if not webbrowser.open(self.client.address.link_to(session_id)):
+                advice = _("Set a default web browser, or use the link that DSH printed when it started.")
+                self._notify(Notice(_("The browser could not be opened"), advice, is_error=True, topic="browser"))
+
+        threading.Thread(target=open_tab, name="browser", daemon=True).start()
 
     def notice(self, title: str, conversation: Conversation, detail: str = "") -> Notice:
         action = Action(_("Open"), lambda: self.open_in_browser(conversation.id))

@@ -24,6 +24,7 @@ class HostState:
 class LiveState:
     installed: tuple[str, ...] = ()  # the profiles that have the bridge
     eligible: tuple[str, ...] = ()  # those that could
+    tool_switches: tuple[bool, ...] = ()  # the settings in the bridge's row, which a command may change
     hosts: tuple[HostState, ...] = ()  # the linked ones
     busy: bool = False  # installing or removing
     problem: str = ""  # why the last change to the bridge failed

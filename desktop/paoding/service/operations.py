@@ -16,7 +16,7 @@ from paoding.generate.roster import Roster, TeamPreset, ledger_path, spare_ledge
 from paoding.host.home import Home
 from paoding.host.installs import Hosts, find_hosts
 from paoding.service.report import CONFIG_ACTIONS, HostInfo, PresetInfo, Report, Request
-from paoding.team.history import History
+from paoding.team.history import History, Revision
 from paoding.team.parse import parse_config
 
 
@@ -30,6 +30,8 @@ class Outcome:
     draft: Draft = field(default_factory=Draft)
     finished: bool = False  # the home is now as the draft has it, even if the config was refused
     was_repair: bool = False
+    was_first: bool = False  # the home had no team before
+    took_over: bool = False  # from the npm plugin
     worth_retrying: bool = False  # a full disk, a held lock or a silent dsh can pass without any file changing
 
 
@@ -68,7 +70,7 @@ def _attempt(outcome: Outcome, home: Home, hosts: Hosts, request: Request, may_r
         outcome.worth_retrying = True
         landing.clear_leftovers(home)
         if request.action in CONFIG_ACTIONS and (displaced := draft.original(home.config)):
-            History(home.state_dir).record(displaced)
+            History(home.state_dir).record(displaced, applied=False)
         landing.land(changes, home)
         outcome.worth_retrying = not hosts.all_answered
         try:
@@ -86,7 +88,7 @@ def _attempt(outcome: Outcome, home: Home, hosts: Hosts, request: Request, may_r
         diff="".join(change.diff() for change in shown) if request.with_diff else "",
         is_default=plan.is_default(),
     )
-    outcome.finished = True
+    outcome.finished, outcome.was_first, outcome.took_over = True, not plan.ledger.roster.teams, plan.takes_over
 
 
 def _make_plan(plan: Plan, request: Request) -> None:
@@ -97,9 +99,12 @@ def _make_plan(plan: Plan, request: Request) -> None:
         if request.replacing is not None and (plan.draft.original(plan.home.config) or b"") != request.replacing:
             raise _ConflictError(Problem.at(plan.home.config, _("The file has changed since it was opened.")))
         plan.draft.write(plan.home.config, request.config)
-    elif request.action in ("restore", "reset"):
-        data = starter_config() if request.action == "reset" else _revision(plan.home, request.revision)
-        plan.draft.write(plan.home.config, data)
+    elif request.action == "reset":
+        plan.draft.write(plan.home.config, starter_config())
+    elif request.action == "restore":
+        revision = _revision(History(plan.home.state_dir), request.revision)
+        plan.draft.write(plan.home.config, revision.read())
+        plan.summary.append(_("Restored config #{n}. The one it replaced is in the history").format(n=revision.number))
     elif request.action == "disable-plugin":
         for profile in npm_plugin.switch_off(plan.draft, plan.home):
             plan.summary.append(_('Switched dsh-paoding off in profile "{name}"').format(name=profile.name))
@@ -117,15 +122,16 @@ def _make_plan(plan: Plan, request: Request) -> None:
         plan.summary.append(_("Deleted {id}").format(id=preset))
 
 
-def _revision(home: Home, number: int | None) -> bytes:
-    for revision in reversed(History(home.state_dir).revisions()):
-        if number in (None, revision.number):
-            with contextlib.suppress(PaodingError) if number is None else contextlib.nullcontext():
-                parse_config(revision.read(), revision.path)
-                return revision.read()
-    if number is None:
-        raise PaodingError(_("There is no earlier config to restore."))
-    raise PaodingError(_("There is no config number {n} in the history.").format(n=number))
+def _revision(history: History, number: int | None) -> Revision:
+    """With no number, the last good one."""
+    if number is not None:
+        parse_config((revision := history.revision(number)).read(), revision.path)
+        return revision
+    for revision in reversed(history.revisions()):
+        with contextlib.suppress(PaodingError):
+            parse_config(revision.read(), revision.path)
+            return revision
+    raise PaodingError(_("There is no earlier config to restore."))
 
 
 def _describe(plan: Plan, roster: Roster) -> Report:
@@ -143,6 +149,7 @@ def _describe(plan: Plan, roster: Roster) -> Report:
         str(plan.home.config),
         errors=tuple(plan.errors),
         warnings=tuple(plan.warnings),
+        broken_patches=tuple(dict.fromkeys(plan.broken_patches)),
         presets=tuple(presets),
         hosts=tuple(HostInfo(h.version, str(h.launcher) if h.launcher else None, h.is_desktop) for h in plan.hosts),
         config_is_empty=plan.config_is_empty,

@@ -28,7 +28,7 @@ class InUse:
     note: str  # where it came from, or why there is none
 
     def __str__(self) -> str:
-        return f"{self.path} ({self.note})" if self.path else self.note
+        return _("{path} ({origin})").format(path=self.path, origin=self.note) if self.path else self.note
 
 
 def current() -> dict[str, Any]:

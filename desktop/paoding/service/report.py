@@ -49,6 +49,7 @@ class Report(msgspec.Struct, frozen=True):
     config: str
     errors: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    broken_patches: tuple[Problem, ...] = ()  # those of the warnings that keep DSH from starting
     summary: tuple[str, ...] = ()
     files: tuple[str, ...] = ()  # those written; in a dry run, those that would be
     diff: str = ""
@@ -67,10 +68,26 @@ class Report(msgspec.Struct, frozen=True):
     def retired(self) -> list[PresetInfo]:
         return [preset for preset in self.presets if preset.retired]
 
+    @property
+    def faults(self) -> tuple[Problem, ...]:
+        """What the user must see to."""
+        return self.errors or self.broken_patches
+
+    @property
+    def config_is_refused(self) -> bool:
+        return any(problem.path == self.config for problem in self.errors)
+
+    def warnings_since(self, before: "Report | None") -> list[Problem]:
+        """One that has only moved to another line is not new."""
+        known = {(problem.path, problem.message) for problem in before.warnings} if before else set()
+        return [problem for problem in self.warnings if (problem.path, problem.message) not in known]
+
     def headline(self) -> str:
         if self.errors:
             return ngettext("{n} problem needs attention", "{n} problems need attention", len(self.errors)).format(
                 n=len(self.errors)
             )
+        if self.broken_patches:
+            return _("A broken patch file keeps DSH from starting")
         count = len(self.teams)
         return ngettext("{n} team is up to date", "{n} teams are up to date", count).format(n=count)

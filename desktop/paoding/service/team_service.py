@@ -122,20 +122,16 @@ class TeamService:
 
         config = hash(outcome.draft.outcome().get(self.home.config))
         saved, self._config_seen = self._config_seen not in (None, config), config
-        if (
-            by_user
-            or saved
-            or report.files
-            or report.errors != (before.errors if before else ())
-            or _warns_anew(before, report)
-        ):
+        if by_user or saved or report.files or _is_news(before, report):
             announce.log_report(report)
             if not quietly:
-                self._notify(announce.notice_for(report, outcome.was_repair, self.submit))
+                self._notify(announce.notice_for(request, outcome, before, self.submit))
         self._publish(report=msgspec.structs.replace(report, diff=""), working=False)
         memory.give_back()
         return report
 
 
-def _warns_anew(before: Report | None, now: Report) -> bool:
-    return before is not None and not set(now.warnings) <= set(before.warnings)
+def _is_news(before: Report | None, now: Report) -> bool:
+    if before is None:
+        return bool(now.faults)
+    return now.faults != before.faults or now.hosts != before.hosts or bool(now.warnings_since(before))

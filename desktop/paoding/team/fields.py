@@ -1,13 +1,15 @@
 """Reading single values of the config file, and collecting what is wrong with them."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from paoding.base.errors import Problem
 from paoding.base.i18n import _, sentences
-from paoding.base.yamltree import Node
+from paoding.base.yamltree import Node, odd_syntax
 
 Choice = TypeVar("Choice", bound=str)
 _MAX_SUGGESTIONS = 200
@@ -23,11 +25,16 @@ def with_suggestion(message: str, word: str, valid: Iterable[str]) -> str:
     return sentences(message, _('Did you mean "{name}"?').format(name=nearest[0])) if nearest else message
 
 
+def has_wide_comma(name: str) -> bool:
+    """A Chinese keyboard types these, and YAML does not split at them."""
+    return "，" in name or "、" in name
+
+
 class Fields:
     """A value that cannot be used warns, unless doing without it would give an agent more tools: that is an error."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, text: str = "") -> None:
+        self.path, self._text = path, text
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
 
@@ -38,6 +45,8 @@ class Fields:
         self.warnings.append(Problem.at(self.path, message, node.line))
 
     def suggest(self, message: str, word: str, valid: Iterable[str]) -> str:
+        if has_wide_comma(word):
+            return sentences(message, _("It reads as one name: separate names with a plain comma."))
         # Matching is slow enough to matter in a file with thousands of faults.
         if len(self.errors) + len(self.warnings) > _MAX_SUGGESTIONS:
             return message
@@ -119,7 +128,11 @@ class Fields:
     def entries(self, key: str, node: Node | None, *, limits_tools: bool = False) -> dict[str, Node]:
         if node is None or node.value in (None, []):
             return {}
-        if not isinstance(node.value, dict):
+        if colon := re.match(r"[\w-]+([:：])", node.text or ""):  # one line, whose colon YAML did not take for one
+            message = odd_syntax() if colon[1] == "：" else _('Put a space after the ":" on this line.')
+            at_value = replace(node, line=self._text.count("\n", 0, node.start) + 1)
+            (self.refuse if limits_tools else self.warn)(at_value, message)
+        elif not isinstance(node.value, dict):
             if limits_tools:
                 self.refuse(node, _('{key} must hold indented "key: value" lines.').format(key=key))
             else:

@@ -1,4 +1,4 @@
-"""Every config that was applied, so that an earlier one can be brought back."""
+"""Every config that was applied or replaced, so that an earlier one can be brought back."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,6 +20,14 @@ class Revision:
     @property
     def saved_at(self) -> datetime:
         return datetime.fromtimestamp(self.path.stat().st_mtime).astimezone()
+
+    @property
+    def unapplied_mark(self) -> Path:
+        return self.path.with_suffix(".unapplied")
+
+    @property
+    def was_applied(self) -> bool:
+        return not self.unapplied_mark.exists()
 
     def read(self) -> bytes:
         return read_bytes(self.path) or b""
@@ -47,10 +55,17 @@ class History:
             return diff(earlier[-1].read(), after, f"#{earlier[-1].number}", f"#{number}")
         return diff(b"", after, "/dev/null", f"#{number}")
 
-    def record(self, data: bytes) -> None:
+    def record(self, data: bytes, *, applied: bool = True) -> None:
+        """One that is not `applied` is kept only because it is about to be replaced."""
         revisions = self.revisions()
-        if revisions and revisions[-1].read() == data:
-            return
-        write_atomic(self._folder / f"{revisions[-1].number + 1 if revisions else 1:06}.yml", data)
-        for revision in revisions[: 1 - KEPT]:
+        if not revisions or revisions[-1].read() != data:
+            number = revisions[-1].number + 1 if revisions else 1
+            revisions.append(Revision(number, self._folder / f"{number:06}.yml"))
+            write_atomic(revisions[-1].path, data)
+            if not applied:
+                write_atomic(revisions[-1].unapplied_mark, b"")
+        elif applied:
+            revisions[-1].unapplied_mark.unlink(missing_ok=True)
+        for revision in revisions[:-KEPT]:
             revision.path.unlink(missing_ok=True)
+            revision.unapplied_mark.unlink(missing_ok=True)

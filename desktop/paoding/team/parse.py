@@ -12,7 +12,7 @@ from paoding.base.files import decode, require_size
 from paoding.base.i18n import _
 from paoding.base.yamltree import Node
 from paoding.team import tools
-from paoding.team.fields import Fields, fold
+from paoding.team.fields import Fields, fold, has_wide_comma
 from paoding.team.model import CONFIGURABLE_ROLES, EFFORTS, Config, Role, Team
 
 MAX_PRESETS = 200
@@ -50,12 +50,12 @@ class RefusedConfigError(PaodingError):
 @lru_cache(maxsize=2)
 def parse_config(data: bytes, path: Path) -> Config:
     require_size(len(data), yamltree.MAX_MB, path)
-    root = yamltree.parse(decode(data, path), path)
+    root = yamltree.parse(text := decode(data, path), path)
     if root.value is None:
         raise EmptyConfigError(Problem.at(path, _('The config is empty: it must hold "key: value" lines.'), 1))
     if not isinstance(root.value, dict):
         raise PaodingError(Problem.at(path, _('The config must be a mapping of "key: value" lines.'), root.line))
-    fields = Fields(path)
+    fields = Fields(path, text)
     top = fields.section(root, (*TOP_KEYS, *_OLD_TEAM_KEYS))
     teams = (_TeamReader(fields, top).read(root), *_workspaces(fields, top.get("workspaces")))
     profile = _profile(fields, top.get("profile"))
@@ -253,7 +253,7 @@ class _TeamReader:
         for name, item in listed.items():
             self._lines.setdefault(name, item.line)
             is_known = name in known or (tools.is_pattern(name) and any(tools.grants([name], tool) for tool in known))
-            if not is_known and not name.startswith(("mcp__", "mcp*", "*")):
+            if has_wide_comma(name) or not (is_known or name.startswith(("mcp__", "mcp*", "*"))):
                 message = _('"{name}" is none of DSH\'s own tools, so it works only if a plugin provides it.')
                 self._fields.warn(item, self._fields.suggest(message.format(name=name), name, known))
         return tuple(listed)

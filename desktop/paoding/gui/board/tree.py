@@ -1,7 +1,8 @@
 """A heading for each round and a row for each child. Only the cells that differ are touched."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from paoding.base.i18n import _
 from paoding.live.children.model import Child, Round
@@ -9,7 +10,9 @@ from paoding.service import children_wording as wording
 
 STATE, SLICE, MODEL, NOW, STEPS, WORDS, TIME = range(7)
 _MARKS = {"queued": "○", "running": "●", "completed": "✓", "failed": "✗", "cancelled": "⊘"}
-_WIDTHS = {STATE: 16, SLICE: 19, MODEL: 17, STEPS: 7, TIME: 7}  # in digits
+_FADED = QPalette.ColorRole.PlaceholderText
+_COLOURS = {_MARKS["running"]: QPalette.ColorRole.Link, _MARKS["queued"]: _FADED, _MARKS["cancelled"]: _FADED}
+_WIDTHS = {STATE: 16, MODEL: 17, STEPS: 7, TIME: 7}  # in digits
 _SHOWN_OPEN = 3
 
 
@@ -20,17 +23,30 @@ class _Group(QTreeWidgetItem):
         self.round, self.is_final = round_, False
 
 
+class _StateStyle(QStyledItemDelegate):
+    """Running stands out by colour and failed by weight; what is not at work or done fades."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
+        super().initStyleOption(option, index)
+        mark = option.text[:1] if index.parent().isValid() else ""
+        if mark in (_MARKS["failed"], "⚠"):
+            option.font.setBold(True)
+        elif role := _COLOURS.get(mark):
+            option.palette.setBrush(QPalette.ColorRole.Text, option.palette.brush(role))
+
+
 class Tree(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self._groups: dict[int, _Group] = {}  # by the round's identity: a rerun has the same key
         self.setAccessibleName(_("Sub-agents"))
         self.setHeaderLabels([_("State"), _("Slice"), _("Model"), _("Now"), _("Steps"), _("Last words"), _("Time")])
+        self.setItemDelegateForColumn(STATE, _StateStyle(self))
         self.setUniformRowHeights(True)
         self.setAllColumnsShowFocus(True)
         self.setIndentation(14)
         self.header().setStretchLastSection(False)
-        for column in (NOW, WORDS):
+        for column in (SLICE, NOW, WORDS):
             self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         for column, digits in _WIDTHS.items():
             self.setColumnWidth(column, digits * self.fontMetrics().horizontalAdvance("0"))

@@ -1,17 +1,17 @@
 """The board. It looks at the children ten times a second, and only while it is in view and one is at work."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QFont, QHideEvent, QKeySequence, QShortcut, QShowEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.gui.board.tree import Tree
 from paoding.gui.live.parts import Errand, bring_forward
-from paoding.gui.widgets import TextBox, button, confirm, heading, label, page_layout, row, size_to_fit
+from paoding.gui.widgets import TextBox, button, confirm, heading, label, page_layout, row, show_text, size_to_fit
 from paoding.live.children.model import Child
-from paoding.service import children_remote
 from paoding.service import children_wording as wording
+from paoding.service.children_transcript import Entry, transcript
 from paoding.service.live import LiveService
 
 _REFRESH_MS = 100
@@ -27,8 +27,8 @@ class Transcript(QDialog):
         self.text = TextBox(_("Transcript"))
         self.text.setPlaceholderText(_("Loading…"))
         self._reading = Errand()
-        self._reading.done.connect(self.text.setPlainText)
-        reload = button(_("Reload"), lambda: self._reading.start(lambda: children_remote.transcript(live.home, child)))
+        self._reading.done.connect(self._show)
+        reload = button(_("Reload"), lambda: self._reading.start(lambda: transcript(live.home, child)))
         buttons = QDialogButtonBox()
         buttons.addButton(reload, QDialogButtonBox.ButtonRole.ActionRole)
         buttons.addButton(button(_("Close"), self.reject), QDialogButtonBox.ButtonRole.RejectRole)
@@ -36,6 +36,17 @@ class Transcript(QDialog):
         column.addWidget(self.text)
         column.addWidget(buttons)
         reload.click()
+
+    def _show(self, entries: list[Entry]) -> None:
+        self.text.clear()
+        cursor, bold = QTextCursor(self.text.document()), QTextCharFormat()
+        bold.setFontWeight(QFont.Weight.Bold)
+        cursor.beginEditBlock()
+        for entry in entries:
+            cursor.insertText(f"{entry.heading}\n" * bool(entry.heading), bold)
+            cursor.insertText(f"{entry.text.rstrip()}\n\n", QTextCharFormat())
+        cursor.endEditBlock()
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
 
 
 class Board(QWidget):
@@ -56,9 +67,9 @@ class Board(QWidget):
         self.tree.itemSelectionChanged.connect(self._follow_choice)
         self.tree.itemActivated.connect(self._open_transcript)
         self.transcript = button(_("Transcript"), self._open_transcript)
-        self.cancel = button(_("Cancel selected"), lambda: self._cancel(self._chosen_children()))
+        self.cancel = button(_("Stop selected"), lambda: self._cancel(self._chosen_children()))
         self.clear = button(_("Clear finished"), self._clear)
-        self.cancel_all = button(_("Cancel all"), self._cancel_all)
+        self.cancel_all = button(_("Stop all"), self._cancel_all)
         QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
         column = page_layout(self)
         for part in (heading(_("Sub-agents")), self.summary, self.flags, self.tree, self.detail):
@@ -85,12 +96,12 @@ class Board(QWidget):
         self.tree.show_rounds(rounds)
         states = [child.state for one in active for child in one.children]
         counts = _("Running: {running} · Queued: {queued}")
-        idle = _("None is running.") if rounds else _("Swarms and routed sub-agents appear here when they start.")
+        empty = _("Swarms and routed sub-agents appear here. To start one, ask in DSH: “Use a swarm to …”.")
+        idle = _("None is running.") if rounds else empty
         counted = counts.format(running=states.count("running"), queued=states.count("queued"))
         self.summary.setText(counted if active else idle)
         warnings = [text for one in active or rounds[-1:] for text in wording.overlaps(one)]
-        self.flags.setText("\n".join(f"⚠ {text}" for text in [self._problem, *warnings[:_MOST_FLAGS]] if text))
-        self.flags.setVisible(bool(self.flags.text()))
+        show_text(self.flags, "\n".join(f"⚠ {text}" for text in [self._problem, *warnings[:_MOST_FLAGS]] if text))
         self.cancel_all.setEnabled(bool(active))
         self.clear.setEnabled(len(rounds) > len(active))
         self._follow_choice()
@@ -116,6 +127,7 @@ class Board(QWidget):
 
     def _cancel(self, children: list[Child]) -> None:
         self._problem = ""
+        self.tree.setFocus()  # or it would pass to the next button when this one is disabled
         self._errand.start(lambda: self._children.cancel(children))
 
     def _cancel_all(self) -> None:

@@ -1,7 +1,7 @@
 """The window in which a fresh start is chosen and followed."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QProgressBar, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QVBoxLayout
 
 from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
@@ -21,7 +21,7 @@ class FreshDialog(QDialog):
         self._live = live
         self._cancel: Cancel | None = None  # set while one is under way
         self.picker, self.preset = ConversationPicker(live), QComboBox()
-        self.status, self.progress = widgets.label(), QProgressBar(maximum=0, textVisible=False)
+        self.status, self.progress = widgets.label(), widgets.busy_bar()
         buttons = QDialogButtonBox()
         self.start = buttons.addButton(_("&Start fresh"), QDialogButtonBox.ButtonRole.AcceptRole)
         self.leave = buttons.addButton(_("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)
@@ -75,10 +75,10 @@ class FreshDialog(QDialog):
         if chosen := self.picker.chosen:
             self._presets.start(lambda: self._live.features.presets(chosen.host))
 
-    def _list_presets(self, presets: list[str]) -> None:
-        for preset in presets:
+    def _list_presets(self, presets: dict[str, str]) -> None:
+        for preset, name in presets.items():
             if self.preset.findData(preset) < 0:
-                self.preset.addItem(preset, preset)
+                self.preset.addItem(name, preset)
 
     def _start(self, *, stop_turn: bool) -> None:
         chosen, preset, cancel = self.picker.chosen, self.preset.currentData(), Cancel()

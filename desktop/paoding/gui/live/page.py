@@ -26,7 +26,7 @@ class ProfileCard(ActionPanel):
         installed = self._profile in state.installed
         hosts = [host for host in state.hosts if host.profile == self._profile]
         linked = [_("Linked to DSH on port {port}.").format(port=host.port) for host in hosts]
-        waiting = _("Installed. It links when DSH runs; restart DSH if it is running now.")
+        waiting = _("Installed. Waiting for DSH; if it is running and does not link soon, restart it.")
         self.status.setText("\n".join(linked) or (waiting if installed else _("Not installed.")))
         clashes = dict.fromkeys(clash.describe() for host in hosts for clash in host.clashes)
         show_text(self.clashes, "\n".join(f"⚠ {clash}" for clash in clashes))
@@ -66,6 +66,7 @@ class LivePage(Page):
         for profile, card in self.cards.items():
             card.setVisible(profile in profiles)
             card.refresh(state)
+        self.tools.refresh()
         show_text(self.message, _("Working…") if state.busy else state.problem)
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from paoding.base.errors import PaodingError, describe_os_error
+from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
-from paoding.live.link import log_fault
+from paoding.live.link import explained_discreetly
 from paoding.live.model import Conversation
 from paoding.service.live import LiveService
 
@@ -26,13 +26,8 @@ class Errand(QObject):
     def _run(self, work: Callable[[], Any]) -> None:
         try:
             self.done.emit(work())
-        except PaodingError as error:
-            self.failed.emit(error)
-        except OSError as error:
-            self.failed.emit(PaodingError(describe_os_error(error)))
         except Exception as error:
-            log_fault(error)
-            self.failed.emit(PaodingError(_("Paoding Desktop failed unexpectedly. Its log has details.")))
+            self.failed.emit(explained_discreetly(error))
 
 
 class ConversationPicker(QComboBox):

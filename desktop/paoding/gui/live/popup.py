@@ -8,8 +8,9 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.gui.live.markdown import MarkdownView
 from paoding.gui.live.parts import ConversationPicker, bring_forward
-from paoding.gui.widgets import button, label
+from paoding.gui.widgets import button, label, show_text
 from paoding.live.btw import Exchange
+from paoding.service.children_wording import one_line
 from paoding.service.live import LiveService
 
 _REDRAW_MS = 50
@@ -25,6 +26,7 @@ class SideQuestionPopup(QWidget):
         self.setWindowTitle(_("Side question"))
         self._live = live
         self._exchange: Exchange | None = None
+        self._is_stale = False
         self.picker, self.answer = ConversationPicker(live), MarkdownView()
         self.question, self.status = label(bold=True), label(muted=True)
         self.answer.setAccessibleName(_("Answer"))
@@ -35,7 +37,7 @@ class SideQuestionPopup(QWidget):
         self._lay_out()
 
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
-        self._redraw.timeout.connect(self._show_exchange)
+        self._redraw.timeout.connect(self._redraw_if_stale)
         self._grew.connect(self._redraw_soon)
         live.on_answer = lambda _exchange: self._grew.emit()
         self.input.returnPressed.connect(self.ask.click)
@@ -101,15 +103,21 @@ class SideQuestionPopup(QWidget):
         self._show_exchange()
 
     def _redraw_soon(self) -> None:
-        if self.isVisible() and not self._redraw.isActive():
+        """The first words and the last are shown at once, and those between at intervals."""
+        self._is_stale = True
+        if not self._redraw.isActive() or (self._exchange and self._exchange.done):
+            self._redraw_if_stale()
+
+    def _redraw_if_stale(self) -> None:
+        if self._is_stale and self.isVisible():
+            self._is_stale = False
+            self._show_exchange()
             self._redraw.start()
 
     def _show_exchange(self) -> None:
         exchange = self._exchange
         done = exchange is None or exchange.done  # read first: once it is set, the answer is whole
-        question = " ".join(exchange.question.split()) if exchange else ""
-        self.question.setText(question[:_SHOWN_QUESTION] + "…" * (len(question) > _SHOWN_QUESTION))
-        self.question.setVisible(bool(question))
+        show_text(self.question, one_line(exchange.question, _SHOWN_QUESTION) if exchange else "")
         self.answer.show_markdown(exchange.answer if exchange else "")
         self.answer.setPlaceholderText("" if exchange else _("The answer appears here."))
         settled = _("Not saved, and the agent does not see it.")

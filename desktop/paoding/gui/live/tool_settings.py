@@ -1,7 +1,7 @@
 """The settings of swarms, routed sub-agents and engines."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
@@ -11,7 +11,8 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.engines.detect import find_engine
 from paoding.engines.model import TITLES
-from paoding.gui.widgets import button, checkbox, label, subheading
+from paoding.gui.widgets import button, checkbox, label, show_text, subheading
+from paoding.live.catalog import read_roster
 from paoding.service import preferences
 from paoding.service.live import LiveService
 
@@ -19,10 +20,13 @@ _INDENT = 24
 
 
 class ToolSettings(QWidget):
-    _done = Signal(str, str, object, object)  # the key that was changed, an error, the values, the engines found
+    _done = Signal(str, str, object)  # the key that was changed, an error, and the values
 
     def __init__(self, live: LiveService) -> None:
         super().__init__()
+        self._live, self._switches = live, live.state.tool_switches
+        self._engines: set[str] = set()  # those installed; the worker fills in these two
+        self._roles: list[str] = []
         self._worker = ThreadPoolExecutor(1, "settings")
         self._done.connect(self._show)
         self.fields: dict[str, QCheckBox | QComboBox | QLineEdit] = {}
@@ -32,12 +36,15 @@ class ToolSettings(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.addWidget(subheading(_("Tools for the model")))
         self._column.addWidget(label(_("They need the bridge, and cost tokens on every request."), muted=True))
+        self.unbridged = label("⚠ " + _("The model gets these tools only once you install the bridge."), bold=True)
+        self._column.addWidget(self.unbridged)
 
         form = self._section("swarm_tools", _("Swarms: split a goal among parallel sub-agents"))
-        form.addRow(_("At a time"), self._choice("swarm_concurrency", {n: str(n) for n in range(1, 9)}))
+        form.addRow(label(_("Ask in DSH: “Use a swarm to …”. Each sub-agent takes one slice of the goal."), muted=True))
+        form.addRow(_("Slices at a time"), self._choice("swarm_concurrency", {n: str(n) for n in range(1, 9)}))
         starts = {"spawn": _("With their task alone (spawn)"), "fork": _("With the conversation so far (fork)")}
         form.addRow(_("Slices start"), self._choice("swarm_start", starts))
-        form.addRow(_("Role in your team"), self._text("swarm_role", ""))
+        form.addRow(_("Role in your team"), self._choice("swarm_role", {}))
         form.addRow(_("Models"), self._text("swarm_models", _("Separated by commas; the slices take them in turn")))
         form.addRow(self._switch("swarm_reviewer", _("End with an independent review")))
         form.addRow(_("Reviewer's model"), self._text("swarm_reviewer_model", _("The role's, or the caller's")))
@@ -49,7 +56,15 @@ class ToolSettings(QWidget):
         for engine, title in TITLES.items():
             form.addRow(self._switch(f"engine_{engine}", title))
         board = button(_("Open the board"), lambda: live.show_board and live.show_board())
+        self._column.addSpacing(10)
         self._column.addWidget(board, alignment=Qt.AlignmentFlag.AlignLeft)
+
+    def refresh(self) -> None:
+        state, is_wanted = self._live.state, not all(section.isHidden() for section in self._sections.values())
+        self.unbridged.setVisible(is_wanted and not state.installed)
+        if state.tool_switches != self._switches:
+            self._switches = state.tool_switches
+            self._change("", None)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -72,7 +87,7 @@ class ToolSettings(QWidget):
         return box
 
     def _choice(self, key: str, options: dict[Any, str]) -> QComboBox:
-        self.fields[key] = box = QComboBox()
+        self.fields[key] = box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         for value, text in options.items():
             box.addItem(text, value)
         box.activated.connect(lambda: self._change(key, box.currentData()))
@@ -99,16 +114,24 @@ class ToolSettings(QWidget):
             if key:
                 preferences.change(key, value)
                 values = preferences.current()
+            teams = (team for team in read_roster(self._live.home).teams if not team.retired)
+            self._roles = [member.role for team in teams for member in team.members]
         except PaodingError as failure:
             error = str(failure)
-        self._done.emit(key, error, values, set(filter(find_engine, TITLES)))
+        self._engines = set(filter(find_engine, TITLES))
+        self._done.emit(key, error, values)
 
-    def _show(self, changed: str, error: str, values: dict[str, Any], installed: set[str]) -> None:
+    def _show(self, changed: str, error: str, values: dict[str, Any]) -> None:
         blamed = "routed_tools" if changed.startswith(("routed", "engine")) else "swarm_tools"
         for key, section in self._sections.items():
             section.setVisible(bool(values.get(key)))
-            self.errors[key].setText(error)
-            self.errors[key].setVisible(bool(error) and key == blamed)
+            show_text(self.errors[key], error if key == blamed else "")
+        self.refresh()
+        self.fields["swarm_reviewer_model"].setEnabled(bool(values.get("swarm_reviewer")))
+        roles = cast("QComboBox", self.fields["swarm_role"])
+        roles.clear()
+        for role in dict.fromkeys(filter(None, (*self._roles, values.get("swarm_role")))):
+            roles.addItem(role, role)
         for key in self.fields.keys() & values.keys():
             field = self.fields[key]
             if isinstance(field, QCheckBox):
@@ -118,5 +141,5 @@ class ToolSettings(QWidget):
             elif not field.isModified():
                 field.setText(values[key])
         for engine, title in TITLES.items():
-            text = _("Allow {engine}") if engine in installed else _("Allow {engine} (not installed)")
+            text = _("Allow {engine}") if engine in self._engines else _("Allow {engine} (not installed)")
             self.fields[f"engine_{engine}"].setProperty("text", text.format(engine=title))

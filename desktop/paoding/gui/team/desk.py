@@ -18,9 +18,9 @@ from paoding.team.form import workspaces
 class Desk(QObject):
     changed = Signal()
 
-    def __init__(self, services: Services, parent: QObject) -> None:
+    def __init__(self, services: Services, session: editing.Session, parent: QObject) -> None:
         super().__init__(parent)
-        self.services, self.jobs, self.session = services, Jobs(self), editing.Session()
+        self.services, self.jobs, self.session = services, Jobs(self), session
         self.workspace: str | None = None
         self.agent = ""  # a role's key; "" is the main agent
         self.is_loaded = False

@@ -23,7 +23,7 @@ class NamedTeamsMenu(QMenu):
         self.aboutToShow.connect(self._fill)
 
     def _say_none(self) -> None:
-        self.addAction(_("Name a team on the Team page first")).setEnabled(False)
+        self.addAction(_("First save one, under Templates on the Team page")).setEnabled(False)
 
     def _fill(self) -> None:
         from paoding.service.editing import teams_in_use

@@ -18,13 +18,14 @@ from paoding.gui.team.review import ReviewDialog
 from paoding.gui.team.toolbar import Toolbar
 from paoding.gui.widgets import Banner, button, confirm, heading, label, open_file, page_layout, row, tooltip
 from paoding.service.background import Services
+from paoding.service.editing import Session
 
 
 class TeamPage(QWidget):
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, edits: Session | None = None) -> None:
         super().__init__()
         self._services, self._seen = services, tuple[object, ...]()
-        self.desk = desk = Desk(services, self)
+        self.desk = desk = Desk(services, edits or Session(), self)
         self.toolbar = Toolbar(desk, self)
         self.file_banner = Banner(self, button(_("Open config"), lambda: open_file(services.home.config)))
         self.compare = button(_("Compare…"), self._compare)
@@ -83,7 +84,7 @@ class TeamPage(QWidget):
         desk = self.desk
         if desk.is_loaded:
             drawn = cards(desk, meter := desk.meter())
-            legend = _("Sent with every request. A full bar is stock DSH's {size}.")
+            legend = _("Each size is sent with every request. A full bar is stock DSH's {size}.")
             self.legend.setText(legend.format(size=size_text(meter.stock)))
             card = next((card for card in drawn if card.key == desk.agent), drawn[0])
             desk.agent = card.key
@@ -104,6 +105,7 @@ class TeamPage(QWidget):
         )
         self.collision_banner.say(collided.format(n=count) if count else "")
         self.status.setText(desk.note or (_("Unsaved changes") if is_dirty else ""))
+        (self._services.unsaved_edits.set if is_dirty else self._services.unsaved_edits.clear)()
         self.discard.setEnabled(is_dirty)
         self.save.setEnabled(is_dirty and not desk.unreadable)
 

@@ -1,5 +1,6 @@
 """Small widgets of the Team and History pages."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
@@ -15,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from paoding.base.i18n import capped
+from paoding.base.i18n import _, capped
 from paoding.gui.widgets import TextBox, label
 
 _DIFF_LINES = 600
@@ -49,18 +50,26 @@ class Fields(QGridLayout):
 
 
 class DiffView(TextBox):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, names_files: bool = False) -> None:
         super().__init__(name, is_code=True)
+        self._names_files = names_files
         self._highlighter = _DiffHighlighter(self.document())
 
     def show_diff(self, diff: str) -> None:
+        """With words in place of a unified diff's headers."""
+
+        def file_name(header: re.Match[str]) -> str:
+            return f"{header[1] if header[2] == '/dev/null' else header[2]}\n" * self._names_files
+
+        diff = re.sub(r"(?m)^--- (.*)\n\+\+\+ (.*)\n(?=@@ )", file_name, diff)
+        diff = re.sub(r"(?m)^@@ \S+ \+(\d+).*", lambda hunk: _("Line {n}").format(n=max(int(hunk[1]), 1)), diff)
         self.setPlainText("\n".join(capped(diff.splitlines(), _DIFF_LINES)))
 
 
 class _DiffHighlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         style = QTextCharFormat()
-        if text.startswith(("+++ ", "--- ", "@@")):
+        if not text.startswith(("+", "-", " ")):
             style.setForeground(QColor(128, 128, 128))
         elif text.startswith(("+", "-")):  # translucent, to suit a light and a dark background alike
             style.setBackground(QColor(46, 160, 67, 64) if text[0] == "+" else QColor(248, 81, 73, 64))

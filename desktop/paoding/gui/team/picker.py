@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
-from paoding.gui.widgets import EMPTY_BOX_STYLE, button, checkbox, label, row, tooltip
+from paoding.gui.widgets import EMPTY_BOX_STYLE, button, checkbox, label, paragraph, row, tooltip
 
 _STATES = {False: Qt.CheckState.Unchecked, True: Qt.CheckState.Checked}
 _NAME, _NOTE, _LAST = range(3)
@@ -57,7 +57,9 @@ class Picker(QWidget):
         header.setSectionResizeMode(_NOTE, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(_NAME, em * 18)
         header.resizeSection(_LAST, self.fontMetrics().horizontalAdvance(last_column) + em * 3)
-        self.hint = label(muted=True)
+        self.hint, self.when_empty = label(muted=True), paragraph(muted=True)
+        self.when_empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        QVBoxLayout(self.tree.viewport()).addWidget(self.when_empty)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(12, 12, 12, 10)
         layout.addLayout(row(self.search, self.add, self.only_ticked))
@@ -81,6 +83,7 @@ class Picker(QWidget):
             if title not in titles:
                 self.tree.takeTopLevelItem(self.tree.indexOfTopLevelItem(head))
         self._groups, self._items = groups, []
+        self.when_empty.setVisible(not groups)
         is_short = sum(len(group.choices) for group in groups) <= _FOLDED_OVER
         for index, group in enumerate(groups):
             old, head, rows = earlier.get(group.title) or (None, self._new_head(index), [])

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from paoding.base.errors import PaodingError
-from paoding.base.i18n import _, capped
+from paoding.base.i18n import _, capped, ngettext
 from paoding.base.textdiff import diff
 from paoding.gui.team.desk import Desk
 from paoding.gui.team.jobs import AFTER_PAINTING_MS
@@ -28,7 +28,7 @@ class ReviewDialog(Dialog):
         self._desk, self._request, self._is_saving = desk, Request(), False
         self.headline = label(_("Working out what will change…"), bold=True, scale=1.2)
         self.summary = TextBox(_("Summary"))
-        self.config_diff, self.files_diff = DiffView(_("Config file")), DiffView(_("All files"))
+        self.config_diff, self.files_diff = DiffView(_("Config file")), DiffView(_("All files"), names_files=True)
         self._files_text = ""
         self.tabs = QTabWidget()
         self.tabs.addTab(self.config_diff, _("Config file"))
@@ -79,7 +79,11 @@ class ReviewDialog(Dialog):
             lines.append(_("Close this and review again: your edits are kept, and joined with the file's."))
         if not report.errors:
             lines += [f"•  {line}" for line in report.summary] or [_("No agent changes.")]
-        lines += [_("Warning: {problem}").format(problem=problem.brief()) for problem in report.warnings]
+        warnings = report.warnings_since(self._desk.services.team.state.report)
+        lines += [_("Warning: {problem}").format(problem=problem.brief()) for problem in warnings]
+        if earlier := len(report.warnings) - len(warnings):
+            still = ngettext("{n} earlier warning still applies.", "{n} earlier warnings still apply.", earlier)
+            lines.append(still.format(n=earlier))
         self.headline.setText(headline)
         self.summary.setPlainText("\n".join(capped(lines, _LISTED)))
         rows = sum(1 + self.fontMetrics().horizontalAdvance(line) // self.summary.width() for line in lines[:_ROWS])

@@ -117,9 +117,8 @@ class SkillsTab(Picker):
         if absent := sorted((listed | earlier) - seen):
             note = _("Not found") if desk.inventory.loaded else _("Loading…")
             groups.append(Group(_("Other names"), [choice(name, note) for name in absent]))
-        if not groups:
-            folder = short_path(str(desk.services.home.root / "skills"))
-            groups.append(Group(_("No skills were found. DSH looks for them in {folder}.").format(folder=folder), []))
+        folder = short_path(str(desk.services.home.root / "skills"))
+        self.when_empty.setText(_("No skills were found. DSH looks for them in {folder}.").format(folder=folder))
         self.show_groups(groups)
 
     def _listed(self, form: TeamForm) -> set[str]:

@@ -68,8 +68,7 @@ class Crew:
                     self._admit(planned, client)
                     return self._attend(planned, wait), True
                 if planned:  # two copies of one round would write over each other
-                    self._cancel(self._active[key], self._active[key].round.children)
-                    self._changed.wait()
+                    self._stop_and_await(self._active[key])
             planned = planned or plan()
 
     def resume(self, round_: Round, client: HostClient) -> None:
@@ -143,6 +142,10 @@ class Crew:
             self._cancel(active, round_.children)
         wait.check()
         return round_
+
+    def _stop_and_await(self, active: _Active) -> None:
+        self._cancel(active, active.round.children)
+        self._changed.wait_for(lambda: active.round.is_over)
 
     def _wake(self) -> None:
         with self._changed:

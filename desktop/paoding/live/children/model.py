@@ -112,9 +112,8 @@ class Round(msgspec.Struct):
     def slices(self) -> list[Child]:
         return [child for child in self.children if not child.is_reviewer]
 
-    @property
-    def slices_done(self) -> int:
-        return sum(child.state == "completed" for child in self.slices)
+    def count(self, state: str) -> int:
+        return sum(child.state == state for child in self.slices)
 
     @property
     def state(self) -> State:

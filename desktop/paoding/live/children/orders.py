@@ -8,13 +8,12 @@ from msgspec.structs import replace
 
 from paoding.base.bundled import preset_data
 from paoding.base.errors import PaodingError
-from paoding.base.files import read_bytes
 from paoding.base.settings import Settings
 from paoding.engines.detect import find_engine
 from paoding.engines.model import ENGINES
-from paoding.generate.roster import Member, TeamPreset, decode_ledger, ledger_path
+from paoding.generate.roster import Member, TeamPreset
 from paoding.host.home import Home
-from paoding.live.catalog import preset_ids, read_providers, resolve_preset
+from paoding.live.catalog import read_presets, read_providers, read_roster, resolve_preset
 from paoding.live.children.arguments import Routed, SwarmRun
 from paoding.live.children.model import DSH, Caller, Child, Order, Round, new_id
 from paoding.live.client import HostError
@@ -86,8 +85,9 @@ class Planner:
         return replace(order, route={"model": asked.model} if asked.model else {})
 
     def _on_dsh(self, order: Order, asked: Routed, *, is_last: bool) -> Order:
-        preset = resolve_preset(asked.preset, preset_ids(self._client)) if asked.preset else self._conversation.preset
-        is_other = preset != self._conversation.preset
+        own = self._conversation.preset
+        preset = resolve_preset(asked.preset, read_presets(self._client)) if asked.preset else own
+        is_other = preset != own
         if is_other and asked.fork:
             raise PaodingError("This DSH cannot combine fork with another preset. Leave one of them out.")
         if is_other and asked.continuable and not self.caller.mounts_presets:
@@ -103,9 +103,7 @@ class Planner:
         )
 
     def _team(self, preset: str) -> TeamPreset | None:
-        path = ledger_path(self._home)
-        ledger = decode_ledger(read_bytes(path), path)
-        return next((team for team in ledger.roster.teams if team.id == preset), None) if ledger else None
+        return next((team for team in read_roster(self._home).teams if team.id == preset), None)
 
     def _slice_role(self) -> Member | None:
         team, wanted = self._team(self._conversation.preset), self._settings.swarm_role

@@ -10,7 +10,10 @@ _MOST_FILES = 20
 def headline(round_: Round) -> str:
     if round_.kind == "routed":
         return f"Sub-agent {round_.children[0].id} {round_.state}"
-    return f"Swarm {round_.state}: {round_.slices_done} of {len(round_.slices)} slices completed"
+    # "Cancelled" would say that the whole of it was.
+    state = "ended" if round_.state == "cancelled" and not round_.stopped else round_.state
+    others = (f", {count} {ending}" for ending in ("failed", "cancelled") if (count := round_.count(ending)))
+    return f"Swarm {state}: {round_.count('completed')} of {len(round_.slices)} slices completed{''.join(others)}"
 
 
 def report(round_: Round) -> str:
@@ -45,7 +48,7 @@ def review_prompt(round_: Round) -> str:
 
 
 def _line(child: Child) -> str:
-    facts = [child.state, child.model, f"{child.steps} steps", f"{child.elapsed} s"]
+    facts = [child.state, child.model, f"{child.steps} step" + "s" * (child.steps != 1), f"{child.elapsed} s"]
     if child.tool:
         facts.append(f"now in {child.tool} {child.target[:200]}".strip())
     if child.is_silent:
