@@ -9,11 +9,12 @@ from PySide6.QtGui import QIcon, QPixmap
 from paoding.base.bundled import RESOURCES
 
 Health = Literal["fine", "working", "attention", "paused"]
+FOLDER = RESOURCES / "icons"
 
 
 @cache
 def icon(health: Health) -> QIcon:
-    return QIcon(str(RESOURCES / "icons" / f"{health}.svg"))
+    return QIcon(str(FOLDER / f"{health}.svg"))
 
 
 @cache
@@ -21,7 +22,7 @@ def tray_icon(health: Health) -> QIcon:
     if sys.platform != "darwin":
         return icon(health)
     # The menu bar tints a mask, so the white backing goes and the glyph becomes a hole.
-    drawing = (RESOURCES / "icons" / f"{health}.svg").read_bytes()
+    drawing = (FOLDER / f"{health}.svg").read_bytes()
     pixmap = QPixmap()
     pixmap.loadFromData(drawing.replace(b"#fff", b"none").replace(b"<svg", b'<svg width="64" height="64"'))
     mask = QIcon(pixmap)

@@ -4,14 +4,14 @@ import sys
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from paoding.base.i18n import _
 from paoding.gui import appearance, icons, status
 from paoding.gui.actions import TeamActions
 from paoding.gui.menu import TrayMenu
 from paoding.gui.notifier import Notifier
-from paoding.gui.widgets import confirm
+from paoding.gui.widgets import confirm, popup_menu
 from paoding.service.background import Services
 from paoding.service.notices import Notice
 
@@ -68,7 +68,7 @@ class Shell(QObject):
     def _build_menu(self) -> None:
         self.actions = TeamActions(self.services.team, self._notifier.send)
         # A new one each time: after `QMenu.clear`, PySide deletes the actions that we still refer to a second time.
-        old, self._qmenu = self.icon.contextMenu(), QMenu()
+        old, self._qmenu = self.icon.contextMenu(), popup_menu()
         self.menu = TrayMenu(self._qmenu, self.services, self.actions, self.show, self.quit)
         self.icon.setContextMenu(self._qmenu)
         old.deleteLater()

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtCore import QDir, QSize, Qt, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QFontDatabase, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QLabel,
+    QMenu,
     QMessageBox,
     QPlainTextEdit,
     QProgressBar,
@@ -24,8 +25,17 @@ from PySide6.QtWidgets import (
 from paoding.gui import icons
 
 PAGE_MARGIN = 24
-# On a dark background, an empty box is otherwise all but invisible.
-EMPTY_BOX_STYLE = "::indicator:unchecked { border: 1px solid palette(mid); margin: 1px; }"
+# Fusion draws outlines and separators darker than their background, which hides them on a dark one.
+BOX_STYLE = """
+::indicator { width: 12px; height: 12px; border: 1px solid palette(mid); border-radius: 3px; }
+::indicator:checked { image: url(icons:ticked.svg); }
+::indicator:indeterminate { image: url(icons:partly-ticked.svg); }
+::indicator:!unchecked { background: palette(highlight); border-color: palette(highlight); }
+::indicator:!unchecked:disabled { background: palette(mid); border-color: palette(mid); }
+QCheckBox::indicator:focus { border-color: palette(text); }
+"""
+_MENU_STYLE = "QMenu::separator { height: 1px; margin: 3px 6px; background: palette(mid); }"
+QDir.addSearchPath("icons", str(icons.FOLDER))
 
 
 def label(text: str = "", *, muted: bool = False, bold: bool = False, scale: float = 1) -> QLabel:
@@ -80,10 +90,14 @@ def button(text: str, on_click: Callable[[], object]) -> QPushButton:
 
 def checkbox(text: str = "") -> QCheckBox:
     box = QCheckBox(text)
-    box.setStyleSheet(
-        EMPTY_BOX_STYLE + "::indicator:unchecked:focus { border: 2px solid palette(highlight); margin: 0; }"
-    )
+    box.setStyleSheet(BOX_STYLE)
     return box
+
+
+def popup_menu(parent: QWidget | None = None) -> QMenu:
+    menu = QMenu(parent)
+    menu.setStyleSheet(_MENU_STYLE)
+    return menu
 
 
 def busy_bar() -> QProgressBar:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from paoding.base.i18n import _
-from paoding.gui.widgets import EMPTY_BOX_STYLE, button, checkbox, label, paragraph, row, tooltip
+from paoding.gui.widgets import BOX_STYLE, button, checkbox, label, paragraph, row, tooltip
 
 _STATES = {False: Qt.CheckState.Unchecked, True: Qt.CheckState.Checked}
 _NAME, _NOTE, _LAST = range(3)
@@ -47,8 +47,7 @@ class Picker(QWidget):
         self.tree = QTreeWidget()
         self.tree.setUniformRowHeights(True)
         self.tree.setIndentation(16)
-        # Fusion's own outline cannot be seen on a dark background.
-        self.tree.setStyleSheet(EMPTY_BOX_STYLE)
+        self.tree.setStyleSheet(BOX_STYLE)
         self.tree.setAccessibleName(name)
         self.tree.setHeaderLabels([name, _("Description"), last_column])
         self.tree.setColumnHidden(_LAST, not last_column)

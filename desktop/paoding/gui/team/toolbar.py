@@ -11,7 +11,7 @@ from paoding.gui.team.desk import Desk
 from paoding.gui.team.parts import NameDialog
 from paoding.gui.team.review import ReviewDialog
 from paoding.gui.team.workspaces import TeamChooser, WorkspaceDialog
-from paoding.gui.widgets import confirm, menu_text
+from paoding.gui.widgets import confirm, menu_text, popup_menu
 from paoding.service import editing
 from paoding.team.edits import TeamForm, templates
 from paoding.team.form import Form
@@ -32,7 +32,7 @@ class Toolbar(QWidget):
 
     def _menu(self, title: str, fill: Callable[[QMenu], None]) -> QMenu:
         opener = QPushButton(title)
-        menu = QMenu(opener)
+        menu = popup_menu(opener)
         menu.aboutToShow.connect(menu.clear)
         menu.aboutToShow.connect(lambda: fill(menu))
         opener.setMenu(menu)
