@@ -1,3 +1,3 @@
 """Paoding Desktop looks after DeepSeek Harness (DSH) from outside."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
