@@ -62,7 +62,7 @@ def bare(rig, names):
 def by_command(rig, names):
     upgraded = command_ms(rig.box, "upgrade", "--yes", *names, says="DSH starts", runs=1)
     assert {rig.version(name) for name in names} == {"1.1.0"}
-    return upgraded, command_ms(rig.box, "undo", "--yes", says="is back at", runs=1)
+    return upgraded, command_ms(rig.box, "undo", "--yes", says="Went back to", runs=1)
 
 
 def in_the_window(tray, names):
