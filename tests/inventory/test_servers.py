@@ -101,7 +101,7 @@ def test_only_what_the_layers_enable_is_started_and_answers_are_cached(box):
 
 
 def test_a_silent_server_delays_no_other_and_ends_with_the_service(box, service):
-    log = box.root / "silent"
+    log = box.write(box.root / "silent", "")
     box.write("cordis.patch.yml", patch({"insert": [row("silent", log, "silent"), row("quick", box.root / "quick")]}))
     service.refresh([])
     wait_for(lambda: "mcp__quick__one" in [tool.name for tool in service.state.tools] and log.read_text())
