@@ -82,11 +82,11 @@ def kill_writes(box, chance, count, *, saving):
 
 def kill_upgrades(rig, chance, count, pnpm="11", profile="web"):
     """Every other kill is by the clock, since most of an upgrade is spent waiting for pnpm and the trial start."""
-    box, command = rig.box, ["upgrade", "a", "--yes"]
+    box, command = rig.box, ["upgrade", "a", "b", "--yes"]
     box.env["TMPDIR"] = str(box.root)
-    rig.use(pnpm).publish("a@1.0.0", "off@1.0.0")
-    rig.install({"a": "^1.0.0", "off": "^1.0.0"}, profile, disabled=["off"])
-    rig.publish("a@1.1.0")
+    rig.use(pnpm).publish("a@1.0.0", "b@1.0.0", "off@1.0.0")
+    rig.install({"a": "^1.0.0", "b": "^1.0.0", "off": "^1.0.0"}, profile, disabled=["off"])
+    rig.publish("a@1.1.0", "b@1.1.0")
     before, bundles, endings = rig.contents(profile), rig.manifest(profile)["dsh"], Counter()
     started = time.monotonic()
     steps, seconds = run(box, command), time.monotonic() - started
@@ -96,6 +96,7 @@ def kill_upgrades(rig, chance, count, pnpm="11", profile="web"):
         was_killed = run(box, command, **point) is None
         box.run("check")  # it recovers first, as the tray does when it starts
         version = rig.version("a", profile)
+        assert rig.version("b", profile) == version, point  # both or neither
         if version == "1.1.0":
             assert rig.manifest(profile)["dsh"] == bundles
             box.run("undo", "--yes")
