@@ -1,4 +1,4 @@
-"""YAML that rarely changes, kept as JSON: parsing it anew would be a quarter of every command's time."""
+"""YAML that rarely changes, kept as JSON: parsing it anew would be a quarter of an apply's time."""
 
 import contextlib
 import hashlib

@@ -90,10 +90,11 @@ class GeneralPage(Page):
         note = self.notes[key] = paragraph(muted=True)
         cell = QVBoxLayout()
         cell.setSpacing(3)
-        cell.addLayout(row(edit, button(_("Browse…"), partial(self._browse, key, caption))))
+        first_line = row(edit, button(_("Browse…"), partial(self._browse, key, caption)))
+        cell.addLayout(first_line)
         cell.addWidget(note)
         title = QLabel(caption)
-        title.setMinimumHeight(cell.itemAt(0).sizeHint().height())  # type: ignore[union-attr]
+        title.setMinimumHeight(first_line.sizeHint().height())
         self._form.addRow(title, cell)
 
     def _browse(self, key: str, caption: str) -> None:
