@@ -10,6 +10,7 @@ from typing import Literal
 import msgspec
 
 from paoding.base.errors import PaodingError, Problem
+from paoding.base.files import read_bytes
 from paoding.base.i18n import _
 from paoding.host.home import Home
 
@@ -101,6 +102,12 @@ def spare_ledger_path(home: Home) -> Path:
 
 def was_uninstalled(home: Home) -> bool:
     return spare_ledger_path(home).exists() and not ledger_path(home).exists()
+
+
+def read_roster(home: Home) -> Roster:
+    path = ledger_path(home)
+    ledger = decode_ledger(read_bytes(path), path)
+    return ledger.roster if ledger else Roster()
 
 
 def decode_ledger(data: bytes | None, path: Path) -> Ledger | None:

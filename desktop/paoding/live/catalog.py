@@ -5,9 +5,8 @@ from collections.abc import Collection
 from typing import Any
 
 from paoding.base.errors import PaodingError
-from paoding.base.files import read_bytes
 from paoding.base.i18n import _
-from paoding.generate.roster import RolePreset, Roster, decode_ledger, ledger_path
+from paoding.generate.roster import RolePreset, read_roster
 from paoding.host.home import Home
 from paoding.inventory.model import Model, Provider, Tool
 from paoding.live.client import HostClient
@@ -38,12 +37,6 @@ def read_presets(client: HostClient) -> dict[str, str]:
     """Their names, by id."""
     listed = client.rpc("agentPresets/list")["presets"]
     return {preset["id"]: preset.get("name") or preset["id"] for preset in listed if not preset.get("broken")}
-
-
-def read_roster(home: Home) -> Roster:
-    path = ledger_path(home)
-    ledger = decode_ledger(read_bytes(path), path)
-    return ledger.roster if ledger else Roster()
 
 
 def not_for_people(home: Home) -> set[str]:

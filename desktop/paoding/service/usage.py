@@ -3,8 +3,7 @@
 import contextlib
 
 from paoding.base.errors import PaodingError
-from paoding.base.files import read_bytes
-from paoding.generate.roster import decode_ledger, ledger_path
+from paoding.generate.roster import read_roster
 from paoding.host.home import Home
 from paoding.usage.model import Report
 from paoding.usage.report import Presets, build_report
@@ -17,7 +16,6 @@ def usage_report(home: Home, days: int | None, workspace: str | None = None) -> 
 
 def _presets(home: Home) -> Presets:
     with contextlib.suppress(PaodingError):  # the ids alone name nearly every role
-        if ledger := decode_ledger(read_bytes(ledger_path(home)), ledger_path(home)):
-            roster = ledger.roster
-            return Presets({role.id: role.role for role in roster.roles}, {team.id: team.name for team in roster.teams})
+        roster = read_roster(home)
+        return Presets({role.id: role.role for role in roster.roles}, {team.id: team.name for team in roster.teams})
     return Presets()

@@ -11,8 +11,8 @@ from paoding.base.errors import PaodingError
 from paoding.base.i18n import _
 from paoding.engines.detect import find_engine
 from paoding.engines.model import TITLES
+from paoding.generate.roster import read_roster
 from paoding.gui.widgets import button, checkbox, label, show_text, subheading
-from paoding.live.catalog import read_roster
 from paoding.service import preferences
 from paoding.service.live import LiveService
 

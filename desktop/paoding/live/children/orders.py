@@ -11,9 +11,9 @@ from paoding.base.errors import PaodingError
 from paoding.base.settings import Settings
 from paoding.engines.detect import find_engine
 from paoding.engines.model import ENGINES
-from paoding.generate.roster import Member, TeamPreset
+from paoding.generate.roster import Member, TeamPreset, read_roster
 from paoding.host.home import Home
-from paoding.live.catalog import read_presets, read_providers, read_roster, resolve_preset
+from paoding.live.catalog import read_presets, read_providers, resolve_preset
 from paoding.live.children.arguments import Routed, SwarmRun
 from paoding.live.children.model import DSH, Caller, Child, Order, Round, new_id
 from paoding.live.client import HostError
